@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.20)
+# LLVM's own CMake package runs checks that need C.
+project(Stalemate VERSION 0.1.0 LANGUAGES C CXX)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" STALEMATE_IS_TOP_LEVEL)
+if(STALEMATE_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(STALEMATE_BUILD_TESTS "Build the tests" ${STALEMATE_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(cmake/HostLLVM.cmake)
+include(cmake/Rooms.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(plugin)
+add_subdirectory(tools/stalemate)
+
+if(STALEMATE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,37 @@
+// The bytes of a graph with fingerprints, as they stand in a binary's section
+// and, in base 64, on a profile's `@graph` line. Counts and LLVM's hashes are
+// not part of it. docs/fingerprints.md gives the layout.
+
+#ifndef STALEMATE_GRAPH_CODEC_H
+#define STALEMATE_GRAPH_CODEC_H
+
+#include "stalemate/Graph/Graph.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+#include <string>
+
+namespace stalemate {
+
+/// The non-allocated section that holds one record a function:
+///
+///     u8      SchemeVersion
+///     u64     the function's address (relocated)
+///     uleb128 the length of what follows
+///     ...     encodeGraph()
+///
+/// The frame is the same in every version, so a reader can skip a record whose
+/// version it does not know. A function that the linker dropped or folded may
+/// leave a record with address 0 or -1, or a second one with the same address.
+inline constexpr llvm::StringLiteral RecordSectionName = ".stalemate";
+
+/// Names how fingerprints are computed and encoded. Any change to either needs
+/// a new version.
+inline constexpr llvm::StringLiteral SchemeName = "ir-tokens";
+inline constexpr uint8_t SchemeVersion = 1;
+
+std::string encodeGraph(const Graph &Cfg);
+llvm::Expected<Graph> decodeGraph(llvm::StringRef Bytes);
+
+} // namespace stalemate
+
+#endif

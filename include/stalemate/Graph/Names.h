@@ -1,0 +1,20 @@
+// Symbol names without the parts that change from one build to the next.
+
+#ifndef STALEMATE_GRAPH_NAMES_H
+#define STALEMATE_GRAPH_NAMES_H
+
+#include "llvm/ADT/StringRef.h"
+#include <cstdint>
+
+namespace stalemate {
+
+/// Drops every trailing `.llvm.N`, `.__uniq.N`, `.cfi` and `.N`:
+/// `f.__uniq.12.llvm.34.cfi` gives `f`, and `f.resume` stays as it is.
+llvm::StringRef stableName(llvm::StringRef Name);
+
+/// A hash of stableName(Name) that is the same on every host.
+uint32_t hashName(llvm::StringRef Name);
+
+} // namespace stalemate
+
+#endif

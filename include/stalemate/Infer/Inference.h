@@ -1,0 +1,45 @@
+// Turns partial, inconsistent observations into counts that conserve flow.
+
+#ifndef STALEMATE_INFER_INFERENCE_H
+#define STALEMATE_INFER_INFERENCE_H
+
+#include "stalemate/Graph/Graph.h"
+#include <vector>
+
+namespace stalemate {
+
+struct Observation {
+  double Count = 0;
+  /// From 0, for no observation at all, to 1.
+  double Confidence = 0;
+
+  explicit operator bool() const { return Confidence > 0; }
+};
+
+/// What is known of a graph's counts, by block index and by edge index.
+struct Evidence {
+  std::vector<Observation> Blocks;
+  std::vector<Observation> Edges;
+  /// How a block's flow divides where nothing was observed.
+  std::vector<double> Probabilities;
+
+  /// No observations, and the graph's own priors.
+  explicit Evidence(const Graph &Cfg);
+};
+
+/// Observed counts must not pass this, so that sums cannot overflow.
+inline constexpr double MaxObservedCount = 0x1p42;
+
+/// The flow that disagrees least with the evidence. It enters at the entry and
+/// leaves at blocks without successors. Only where the observations leave no
+/// better way (an endless loop, `exit`, `setjmp`, an exception) does it start
+/// or stop elsewhere. The time taken does not depend on the size of the counts.
+Flow inferFlow(const Graph &Cfg, const Evidence &Known);
+
+/// Multiplies a flow by `Factor` and rounds it so that it is conserved wherever
+/// it was before. Counts past 2^64 - 1 saturate.
+Flow scaleFlow(const Graph &Cfg, const Flow &Counts, long double Factor);
+
+} // namespace stalemate
+
+#endif

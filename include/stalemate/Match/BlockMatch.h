@@ -1,0 +1,48 @@
+// Which block of the profiled function is which block of today's.
+
+#ifndef STALEMATE_MATCH_BLOCKMATCH_H
+#define STALEMATE_MATCH_BLOCKMATCH_H
+
+#include "stalemate/Graph/Graph.h"
+#include <vector>
+
+namespace stalemate {
+
+enum class MatchBasis : uint8_t { Fingerprints, Hashes, BlockIds };
+
+struct BlockPair {
+  BlockIndex Old = NoBlock;
+  /// How alike the two blocks are in themselves, from 0 to 1.
+  float Similarity = 0;
+  /// How sure the pairing is, given the neighbours too; from 0 to 1.
+  float Confidence = 0;
+
+  explicit operator bool() const { return Old != NoBlock; }
+  bool isExact() const { return Similarity >= 1; }
+};
+
+/// One to one.
+struct BlockMatch {
+  /// By block of the new graph.
+  std::vector<BlockPair> Pairs;
+  /// By block of the old graph; NoBlock for one without a partner.
+  std::vector<BlockIndex> NewOf;
+  /// The function is the one that was profiled, block IDs and all.
+  bool IsUnchanged = false;
+
+  BlockMatch() = default;
+  BlockMatch(const Graph &Old, const Graph &New)
+      : Pairs(New.size()), NewOf(Old.size(), NoBlock) {}
+
+  void link(BlockIndex New, BlockPair Pair) {
+    Pairs[New] = Pair;
+    NewOf[Pair.Old] = New;
+  }
+  unsigned matchedBlocks() const;
+};
+
+BlockMatch matchBlocks(const Graph &Old, const Graph &New, MatchBasis Basis);
+
+} // namespace stalemate
+
+#endif

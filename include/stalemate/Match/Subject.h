@@ -1,0 +1,31 @@
+#ifndef STALEMATE_MATCH_SUBJECT_H
+#define STALEMATE_MATCH_SUBJECT_H
+
+#include "stalemate/Graph/Graph.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringRef.h"
+#include <optional>
+
+namespace stalemate {
+
+/// A function of today's program, for which a profile is sought.
+struct Subject {
+  /// The symbol and its aliases.
+  llvm::SmallVector<llvm::StringRef, 1> Names;
+  /// Its source file; empty if unknown.
+  llvm::StringRef Module;
+  std::optional<uint64_t> Guid;
+  /// Other files may have a function of the same name.
+  bool IsLocal = false;
+  /// May be null when only names are to be compared.
+  const Graph *Cfg = nullptr;
+  /// The architecture, as in a target triple; empty if unknown.
+  llvm::StringRef Target;
+  /// Whether today's program is known to have a function of this stableName().
+  /// May be empty.
+  llvm::function_ref<bool(llvm::StringRef)> Exists;
+};
+
+} // namespace stalemate
+
+#endif

@@ -1,0 +1,112 @@
+// Everything that Stalemate decides about one function, as a pure function of
+// its graph, the profile and the options. The compiler and the reports both
+// come here, so they cannot disagree.
+
+#ifndef STALEMATE_PLAN_PLAN_H
+#define STALEMATE_PLAN_PLAN_H
+
+#include "stalemate/Layout/Layout.h"
+#include "stalemate/Match/BlockMatch.h"
+#include "stalemate/Match/Subject.h"
+#include "stalemate/Profile/Index.h"
+#include <memory>
+#include <string>
+
+namespace stalemate {
+
+class FunctionFinder;
+
+struct PlanOptions {
+  /// Match by block ID alone.
+  bool MatchBlockIds = false;
+  /// The least share of the profile's execution count that has to match.
+  double MinMatchedPercent = 5;
+  /// The least share of today's blocks that has to match, from 0 to 1.
+  std::optional<double> MinMatchedBlocks;
+  bool SplitCold = true;
+  /// Off when only the counts are wanted.
+  bool WantLayout = true;
+};
+
+enum class Verdict : uint8_t {
+  /// Counts were inferred, and the blocks are laid out by them.
+  Inferred,
+  /// The blocks are laid out as the `c` lines say.
+  GivenClusters,
+  /// There is nothing to match by; the `c` lines apply as in stock LLVM.
+  StockDirectives,
+  /// The function did not run, and the profile is sure of it.
+  NeverRan,
+  /// The profile does not know the function, or did not see it run.
+  NotProfiled,
+  /// The profile knows the function but cannot be trusted; see Plan::Reason.
+  Skipped,
+};
+
+/// How a function came by its profile.
+enum class Origin : uint8_t {
+  SameName,
+  /// It is the profiled function under another name.
+  Renamed,
+  /// It is new, and shares code with the profiled function.
+  Borrowed,
+};
+
+struct Plan {
+  Verdict Outcome = Verdict::NotProfiled;
+  /// Why the function is left alone, as a clause for a message.
+  std::string Reason;
+
+  /// The profiled function, if one was found, and where it stands in the index
+  /// (more than one entry if the profile repeats it).
+  std::shared_ptr<const FunctionProfile> Source;
+  llvm::SmallVector<EntryIndex, 1> Entries;
+  Origin FoundBy = Origin::SameName;
+
+  MatchBasis Basis = MatchBasis::Hashes;
+  BlockMatch Match;
+  /// The shares of Source's execution count, from 0 to 1, whose blocks found an
+  /// identical partner, and a changed one.
+  double ExactShare = 0;
+  double LooseShare = 0;
+
+  /// Conserved counts, in units that do not depend on the profile's scale;
+  /// times `Scale`, they are in the profile's. Empty without `g` lines.
+  Flow Counts;
+  long double Scale = 1;
+  /// Blocks that are known not to run, as against not known to run.
+  llvm::BitVector IsCold;
+
+  Layout Blocks;
+  /// The `c` lines name clones, which only the compiler can make. `Blocks` has
+  /// the base blocks alone.
+  bool NeedsClones = false;
+
+  bool isApplied() const {
+    return Outcome == Verdict::Inferred || Outcome == Verdict::GivenClusters;
+  }
+  bool hasCounts() const { return !Counts.Blocks.empty(); }
+  /// `Counts` in the profile's units, still conserved.
+  Flow profileCounts(const Graph &Cfg) const;
+};
+
+/// Plans functions against one profile. Threads can share it.
+class Planner {
+public:
+  explicit Planner(const ProfileIndex &Index);
+  ~Planner();
+
+  /// Fails only if a function that it had to read is malformed.
+  llvm::Expected<Plan> plan(const Subject &Function, const PlanOptions &Options,
+                            WarningHandler Warn) const;
+
+  const FunctionFinder &finder() const { return *Finder; }
+
+private:
+  const ProfileIndex &Index;
+  std::unique_ptr<FunctionFinder> Finder;
+};
+
+} // namespace stalemate
+
+#endif

@@ -1,0 +1,88 @@
+// Reads a Propeller profile lazily. One scan finds where each function starts;
+// a function is parsed only when it is asked for. The index never changes once
+// it is built, so threads can share it.
+
+#ifndef STALEMATE_PROFILE_INDEX_H
+#define STALEMATE_PROFILE_INDEX_H
+
+#include "stalemate/Profile/Profile.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include <memory>
+
+namespace stalemate {
+
+/// The position of a function in its profile.
+using EntryIndex = uint32_t;
+/// Takes a whole message: `file:line: cause`.
+using WarningHandler = llvm::function_ref<void(const std::string &)>;
+
+/// Every error reads `file:line: cause`.
+class ProfileIndex {
+public:
+  static constexpr uint64_t MaxBytes = uint64_t(16) << 30;
+
+  static llvm::Expected<std::unique_ptr<ProfileIndex>>
+  create(std::shared_ptr<llvm::MemoryBuffer> Buffer, WarningHandler Warn);
+  static llvm::Expected<std::unique_ptr<ProfileIndex>>
+  open(llvm::StringRef Path, WarningHandler Warn);
+
+  llvm::StringRef path() const { return Buffer->getBufferIdentifier(); }
+  /// The first header; with LlvmHashScheme and nothing else if there is none.
+  const ProfileHeader &header() const { return Parts.front().Header; }
+  /// The header in force for one function: profiles may be concatenated.
+  const ProfileHeader &header(EntryIndex Entry) const;
+  EntryIndex size() const { return static_cast<EntryIndex>(Starts.size()); }
+  /// Whether the profile also lists the functions that did not run, so that a
+  /// name that it lacks is a new one.
+  bool listsIdleFunctions() const { return ListsIdle; }
+
+  /// The functions with a name whose stableName() is that of `Name`.
+  llvm::SmallVector<EntryIndex, 2> lookup(llvm::StringRef Name) const;
+  llvm::SmallVector<llvm::StringRef, 2> names(EntryIndex Entry) const;
+  bool isIdle(EntryIndex Entry) const;
+  /// The text of a function, from its `f` line on.
+  llvm::StringRef text(EntryIndex Entry) const;
+
+  llvm::Expected<FunctionProfile> parse(EntryIndex Entry,
+                                        WarningHandler Warn) const;
+  /// Only what says who a function is: a graph with fingerprints, or else with
+  /// hashes and no edges. Without blocks if there is neither, or on any fault.
+  Graph parseIdentity(EntryIndex Entry) const;
+  llvm::Expected<Profile> parseAll(WarningHandler Warn) const;
+
+private:
+  friend class IndexScanner;
+
+  /// A stretch of the file under one header.
+  struct Part {
+    uint64_t Offset = 0;
+    ProfileHeader Header;
+    bool IsVersion0 = false;
+  };
+  struct Start {
+    /// Of the lines before the function's own that belong to it (`m`, `u`).
+    uint64_t PreambleOffset;
+    uint64_t Offset;
+  };
+  struct NameSlot {
+    uint32_t Hash;
+    EntryIndex Entry;
+  };
+
+  const Part &partOf(EntryIndex Entry) const;
+  uint64_t endOf(EntryIndex Entry) const;
+
+  std::shared_ptr<llvm::MemoryBuffer> Buffer;
+  std::vector<Part> Parts;
+  std::vector<Start> Starts;
+  /// Sorted by hash. The names themselves stay in the file.
+  std::vector<NameSlot> Slots;
+  bool ListsIdle = false;
+};
+
+} // namespace stalemate
+
+#endif

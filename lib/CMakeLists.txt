@@ -1,0 +1,3 @@
+foreach(room Graph Profile Match Infer Layout Plan CodeGen Binary Samples)
+  add_subdirectory(${room})
+endforeach()
