@@ -1,0 +1,27 @@
+// Reads binaries from linked ELF files and their separate debug files.
+
+#ifndef STALEMATE_BINARY_LOADER_H
+#define STALEMATE_BINARY_LOADER_H
+
+#include "stalemate/Binary/Binary.h"
+#include "stalemate/Profile/Index.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace stalemate {
+
+/// One binary for each program among `Paths`: files with the same build ID are
+/// a program and its debug file. A stripped program's debug file is also sought
+/// by its debug link and build ID. A program without an address map is an error
+/// that names the missing flag.
+llvm::Expected<std::vector<Binary>>
+loadBinaries(llvm::ArrayRef<std::string> Paths, WarningHandler Warn);
+
+/// Whether the file is ELF and it, or its debug file, has an address map.
+bool hasAddressMap(llvm::StringRef Path);
+
+/// The build ID in lower-case hex; empty if there is none or no such file.
+std::string readBuildId(llvm::StringRef Path);
+
+} // namespace stalemate
+
+#endif

@@ -1,0 +1,89 @@
+// What the readers of every format add up: counts by link-time address, for
+// each binary. Its size depends on the code that ran, not on the input's.
+
+#ifndef STALEMATE_SAMPLES_RECORDING_H
+#define STALEMATE_SAMPLES_RECORDING_H
+
+#include "stalemate/Binary/Binary.h"
+#include "stalemate/Profile/Profile.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/MathExtras.h"
+#include <array>
+#include <deque>
+#include <map>
+#include <set>
+
+namespace stalemate {
+
+/// The end of a branch that lies in another binary, or is not known.
+inline constexpr uint64_t Outside = 0;
+
+using AddressCounts = llvm::DenseMap<uint64_t, uint64_t>;
+using AddressPairCounts =
+    llvm::DenseMap<std::pair<uint64_t, uint64_t>, uint64_t>;
+
+inline void addTo(uint64_t &Sum, uint64_t Count) {
+  Sum = llvm::SaturatingAdd(Sum, Count);
+}
+
+/// Every address here is Outside or satisfies `File.isCode()`.
+struct SampledBinary {
+  Binary File;
+  /// Exact: how often each instruction ran.
+  AddressCounts Executed;
+  /// Plain: how often each address was sampled.
+  AddressCounts Hits;
+  /// Taken jumps, calls and returns, by source and target.
+  AddressPairCounts Branches;
+  /// Straight-line runs, by first and last instruction.
+  AddressPairCounts Runs;
+  /// Conditional branches that were seen not to be taken, by the address of the
+  /// branch and of the next instruction.
+  AddressPairCounts NotTaken;
+  /// The starts of runs that were entered from another binary.
+  AddressCounts Resumed;
+};
+
+/// What became of the instructions, branch records or samples that were read.
+struct Tally {
+  uint64_t Read = 0;
+  /// By reason, as a phrase: "in libc.so.6".
+  std::map<std::string, uint64_t> Dropped;
+
+  void drop(const llvm::Twine &Reason, uint64_t Count) {
+    if (Count != 0)
+      addTo(Dropped[Reason.str()], Count);
+  }
+  uint64_t attributed() const;
+};
+
+class Recording {
+public:
+  /// References to these stay valid as more are added.
+  std::deque<SampledBinary> Binaries;
+  /// Load every file that the input names and that has an address map.
+  bool DiscoversBinaries = false;
+  std::set<std::string> Warnings;
+
+  SampledBinary &add(Binary File);
+  Tally &tally(SampleKind Kind) { return Tallies[static_cast<size_t>(Kind)]; }
+
+  /// The binary that ran as `Path`, or null. Build IDs decide where both sides
+  /// have one; then the file at that path; then its name.
+  llvm::Expected<SampledBinary *> identify(llvm::StringRef Path,
+                                           llvm::StringRef BuildId = "");
+  /// The binary with a build ID, which may be cut short or padded with zeros.
+  SampledBinary *findByBuildId(llvm::StringRef BuildId);
+
+private:
+  SampledBinary *findByPath(llvm::StringRef Path, llvm::StringRef BuildId);
+
+  std::array<Tally, 3> Tallies;
+  /// By build ID and path.
+  llvm::StringMap<SampledBinary *> Identified;
+};
+
+} // namespace stalemate
+
+#endif

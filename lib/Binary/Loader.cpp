@@ -1,0 +1,326 @@
+#include "stalemate/Binary/Loader.h"
+#include "stalemate/Binary/Records.h"
+#include "stalemate/Graph/Codec.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/BuildID.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/Path.h"
+#include <map>
+
+using namespace llvm;
+using namespace llvm::object;
+
+namespace stalemate {
+namespace {
+
+struct ElfFile {
+  std::string Path;
+  std::unique_ptr<MemoryBuffer> Buffer;
+  std::unique_ptr<ELF64LEObjectFile> Object;
+
+  static Expected<ElfFile> open(StringRef Path);
+
+  std::string buildId() const {
+    return toHex(getBuildID(Object.get()), /*LowerCase=*/true);
+  }
+  bool has(unsigned SectionType) const {
+    return any_of(Object->sections(), [&](ELFSectionRef Section) {
+      return Section.getType() == SectionType;
+    });
+  }
+  bool describesBlocks() const {
+    return has(ELF::SHT_LLVM_BB_ADDR_MAP) && has(ELF::SHT_SYMTAB);
+  }
+  /// A separate debug file keeps the headers of code sections, but no bytes.
+  bool holdsCode() const {
+    return any_of(Object->sections(), [](ELFSectionRef Section) {
+      return Section.isText() && Section.getType() != ELF::SHT_NOBITS;
+    });
+  }
+  /// Of every section of that name.
+  Expected<SmallVector<StringRef, 1>> contents(StringRef Name) const;
+};
+
+struct Symbol {
+  bool IsLocal;
+  StringRef Name, Module;
+};
+
+} // namespace
+
+Expected<ElfFile> ElfFile::open(StringRef Path) {
+  auto Buffer = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false);
+  if (!Buffer)
+    return createStringError(Path + ": " + Buffer.getError().message());
+  if (!(*Buffer)->getBuffer().starts_with("\177ELF\2\1"))
+    return createStringError(Path + ": not a 64-bit little-endian ELF file");
+  auto Object = ELF64LEObjectFile::create(**Buffer);
+  if (!Object)
+    return createStringError(Path + ": " + toString(Object.takeError()));
+  return ElfFile{Path.str(), std::move(*Buffer),
+                 std::make_unique<ELF64LEObjectFile>(std::move(*Object))};
+}
+
+Expected<SmallVector<StringRef, 1>> ElfFile::contents(StringRef Name) const {
+  SmallVector<StringRef, 1> Found;
+  for (const SectionRef Section : Object->sections()) {
+    Expected<StringRef> SectionName = Section.getName();
+    if (!SectionName)
+      return SectionName.takeError();
+    if (*SectionName == Name)
+      if (Error Failure = Section.getContents().moveInto(Found.emplace_back()))
+        return Failure;
+  }
+  return Found;
+}
+
+/// Looks where debuggers do: beside the program, and in the system's directory.
+static std::optional<ElfFile> findDebugFile(const ElfFile &Program) {
+  SmallVector<std::string> Candidates;
+  const StringRef Directory = sys::path::parent_path(Program.Path);
+  if (auto Links = expectedToOptional(Program.contents(".gnu_debuglink")))
+    for (const StringRef Link : *Links)
+      for (const StringRef Below : {"", ".debug"}) {
+        SmallString<128> Path(Directory);
+        sys::path::append(Path, Below, Link.split('\0').first);
+        Candidates.emplace_back(Path);
+      }
+  if (const BuildIDRef Id = getBuildID(Program.Object.get()); !Id.empty())
+    if (std::optional<std::string> Path = BuildIDFetcher({}).fetch(Id))
+      Candidates.push_back(*Path);
+
+  for (const std::string &Path : Candidates)
+    if (std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Path)))
+      if (File->buildId() == Program.buildId() && File->describesBlocks())
+        return File;
+  return std::nullopt;
+}
+
+static Error readSegments(const ElfFile &File, Binary &Program) {
+  auto Headers = File.Object->getELFFile().program_headers();
+  if (!Headers)
+    return Headers.takeError();
+  std::optional<uint64_t> Base;
+  for (const auto &Header : *Headers) {
+    if (Header.p_type != ELF::PT_LOAD)
+      continue;
+    Base = Base.value_or(Header.p_vaddr);
+    if (!(Header.p_flags & ELF::PF_X))
+      continue;
+    Segment &Code = Program.Segments.emplace_back();
+    Code.Address = Header.p_vaddr;
+    Code.Size = Header.p_memsz;
+    Code.Alignment = std::max<uint64_t>(Header.p_align, 1);
+    if (File.holdsCode())
+      Code.FileOffset = Header.p_offset;
+    if (Code.Size > INT64_MAX || Code.Address > INT64_MAX - Code.Size)
+      return createStringError("its code is not in user space");
+  }
+  Program.ImageBase = Base.value_or(0);
+  return Error::success();
+}
+
+static Expected<std::multimap<uint64_t, Symbol>>
+readFunctionSymbols(const ElfFile &File) {
+  std::multimap<uint64_t, Symbol> Symbols;
+  StringRef Module;
+  for (const ELFSymbolRef Entry : File.Object->symbols()) {
+    StringRef Name;
+    uint64_t Address = 0;
+    if (Error Failure = Entry.getName().moveInto(Name))
+      return Failure;
+    // Full LTO makes one module of all the files, under this name.
+    if (Entry.getELFType() == ELF::STT_FILE)
+      Module = Name == "ld-temp.o" ? "" : Name;
+    if (Entry.getELFType() != ELF::STT_FUNC || Name.empty())
+      continue;
+    if (Error Failure = Entry.getAddress().moveInto(Address))
+      return Failure;
+    // The linker makes hidden symbols local, but the compiler saw them global.
+    const bool IsLocal = Entry.getBinding() == ELF::STB_LOCAL &&
+                         (Entry.getOther() & 3) == ELF::STV_DEFAULT;
+    // What follows `@` is a symbol version.
+    if (Address != 0)
+      Symbols.insert(
+          {Address, {IsLocal, Name.split('@').first, IsLocal ? Module : ""}});
+  }
+  return Symbols;
+}
+
+static std::vector<CodeBlock> blocksOf(const BBAddrMap &Map) {
+  const bool HasHashes = any_of(Map.BBRanges, [](const auto &Range) {
+    return any_of(Range.BBEntries, [](const auto &B) { return B.Hash != 0; });
+  });
+  std::vector<CodeBlock> Blocks;
+  for (const BBAddrMap::BBRangeEntry &Range : Map.BBRanges)
+    for (const BBAddrMap::BBEntry &Entry : Range.BBEntries) {
+      CodeBlock &Code = Blocks.emplace_back();
+      Code.Address = Range.BaseAddress + Entry.Offset;
+      Code.Size = Entry.Size;
+      Code.Id = Entry.ID;
+      if (HasHashes)
+        Code.Hash = Entry.Hash;
+      Code.CallEnds = Entry.CallsiteEndOffsets;
+      Code.StartsPart = &Entry == &Range.BBEntries.front();
+      Code.CanFallThrough = Entry.canFallThrough();
+      Code.Returns = Entry.hasReturn();
+      Code.IsLandingPad = Entry.isEHPad();
+      Code.JumpsIndirectly = Entry.hasIndirectBranch();
+    }
+  return Blocks;
+}
+
+static Error readFunctions(const ElfFile &File, Binary &Program) {
+  auto Symbols = readFunctionSymbols(File);
+  if (!Symbols)
+    return Symbols.takeError();
+  auto Maps = File.Object->readBBAddrMap();
+  if (!Maps)
+    return Maps.takeError();
+
+  for (const BBAddrMap &Map : *Maps) {
+    BinaryFunction Function;
+    Function.Blocks = blocksOf(Map);
+    if (Function.Blocks.empty())
+      continue;
+    // Taking the symbols leaves none for the map of a function that the linker
+    // folded into this one; one that it dropped never had any.
+    auto [First, Last] = Symbols->equal_range(Map.getFunctionAddress());
+    SmallVector<Symbol, 1> Aliases(make_second_range(make_range(First, Last)));
+    if (Aliases.empty() || Function.Blocks.back().end() == Function.address())
+      continue;
+    Symbols->erase(First, Last);
+
+    sort(Aliases, [](const Symbol &A, const Symbol &B) {
+      return std::tie(A.IsLocal, A.Name, A.Module) <
+             std::tie(B.IsLocal, B.Name, B.Module);
+    });
+    for (const Symbol &Alias : Aliases)
+      if (Function.Names.empty() || Function.Names.back() != Alias.Name)
+        Function.Names.push_back(Alias.Name.str());
+    Function.IsLocal = Aliases.front().IsLocal;
+    if (all_equal(map_range(Aliases, [](const Symbol &S) { return S.Module; })))
+      Function.Module = Aliases.front().Module;
+    Program.Functions.push_back(std::move(Function));
+  }
+  Program.index();
+  return Error::success();
+}
+
+static Error attachRecords(const ElfFile &File, Binary &Program,
+                           WarningHandler Warn) {
+  auto Sections = File.contents(RecordSectionName);
+  if (!Sections)
+    return Sections.takeError();
+  std::optional<unsigned> UnknownVersion;
+  for (const StringRef Section : *Sections) {
+    auto Records = readRecords(Section);
+    if (!Records)
+      return Records.takeError();
+    for (const Record &Next : *Records) {
+      const BinaryFunction *Owner = Program.functionAt(Next.Address);
+      if (Next.Version != SchemeVersion)
+        UnknownVersion = Next.Version;
+      else if (Owner && Owner->Record.empty())
+        Program.Functions[Owner - Program.Functions.data()].Record = Next.Bytes;
+    }
+  }
+  if (UnknownVersion)
+    Warn(File.Path + ": fingerprints of version " + utostr(*UnknownVersion) +
+         " are left out, since this release reads version " +
+         utostr(SchemeVersion));
+  return Error::success();
+}
+
+static unsigned compilerVersion(const ElfFile &File) {
+  unsigned Newest = 0;
+  if (auto Sections = expectedToOptional(File.contents(".comment")))
+    for (const StringRef Section : *Sections)
+      for (const StringRef Comment : split(Section, '\0')) {
+        unsigned Major = 0;
+        if (!Comment.split("clang version ").second.consumeInteger(10, Major))
+          Newest = std::max(Newest, Major);
+      }
+  return Newest;
+}
+
+static Error describe(const ElfFile &Code, const ElfFile &Debug,
+                      Binary &Program, WarningHandler Warn) {
+  const unsigned Type = Code.Object->getELFFile().getHeader().e_type;
+  if (Type != ELF::ET_EXEC && Type != ELF::ET_DYN)
+    return createStringError(
+        "not linked: give the executable or shared library that ran");
+  if (!Debug.has(ELF::SHT_SYMTAB))
+    return createStringError("it is stripped: give the unstripped file, or its "
+                             "debug file with another --binary");
+  if (!Debug.has(ELF::SHT_LLVM_BB_ADDR_MAP))
+    return createStringError(
+        "no address map: compile with -fbasic-block-address-map and, with LTO, "
+        "also link with -Wl,--lto-basic-block-address-map");
+
+  Program.Path = Code.Path;
+  Program.BuildId = Code.buildId();
+  Program.Target = Triple::getArchTypeName(
+      static_cast<const ObjectFile &>(*Code.Object).getArch());
+  Program.LlvmVersion = compilerVersion(Debug);
+  Program.IsRelocatable = Type == ELF::ET_DYN;
+  if (Error Failure = readSegments(Code, Program))
+    return Failure;
+  if (Error Failure = readFunctions(Debug, Program))
+    return Failure;
+  return attachRecords(Debug, Program, Warn);
+}
+
+/// `Files` all belong to one program.
+static Expected<Binary> load(std::vector<ElfFile> Files, WarningHandler Warn) {
+  if (none_of(Files, std::mem_fn(&ElfFile::describesBlocks)))
+    if (std::optional<ElfFile> Debug = findDebugFile(Files.front()))
+      Files.push_back(std::move(*Debug));
+  auto FirstThat = [&](auto Property) -> const ElfFile & {
+    auto Found = find_if(Files, std::mem_fn(Property));
+    return Found == Files.end() ? Files.front() : *Found;
+  };
+  const ElfFile &Debug = FirstThat(&ElfFile::describesBlocks);
+  Binary Program;
+  if (Error Failure =
+          describe(FirstThat(&ElfFile::holdsCode), Debug, Program, Warn))
+    return createStringError(Debug.Path + ": " + toString(std::move(Failure)));
+  return Program;
+}
+
+Expected<std::vector<Binary>> loadBinaries(ArrayRef<std::string> Paths,
+                                           WarningHandler Warn) {
+  std::vector<std::vector<ElfFile>> Programs;
+  for (const std::string &Path : Paths) {
+    Expected<ElfFile> File = ElfFile::open(Path);
+    if (!File)
+      return File.takeError();
+    const std::string Id = File->buildId();
+    auto Same = find_if(Programs, [&](const std::vector<ElfFile> &Files) {
+      return Id.empty() ? Files.front().Path == Path
+                        : Files.front().buildId() == Id;
+    });
+    (Same == Programs.end() ? Programs.emplace_back() : *Same)
+        .push_back(std::move(*File));
+  }
+
+  std::vector<Binary> Binaries;
+  for (std::vector<ElfFile> &Files : Programs)
+    if (Error Failure =
+            load(std::move(Files), Warn).moveInto(Binaries.emplace_back()))
+      return Failure;
+  return Binaries;
+}
+
+bool hasAddressMap(StringRef Path) {
+  const std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Path));
+  return File && (File->has(ELF::SHT_LLVM_BB_ADDR_MAP) || findDebugFile(*File));
+}
+
+std::string readBuildId(StringRef Path) {
+  const std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Path));
+  return File ? File->buildId() : "";
+}
+
+} // namespace stalemate

@@ -1,0 +1,152 @@
+#include "stalemate/Samples/Attribution.h"
+#include "FunctionCounts.h"
+#include "stalemate/Profile/Writer.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+/// Gathers the functions of one or more binaries into a profile.
+class ProfileAssembler {
+public:
+  ProfileAssembler(Recording &Samples, SampleKind Kind) : Samples(Samples) {
+    const Binary &First = Samples.Binaries.front().File;
+    Data.Header = {LlvmHashScheme.str(), First.LlvmVersion, First.Target, Kind};
+  }
+
+  void add(const BinaryFunction &Code, FunctionProfile Function);
+  Error addIdle(const Binary &File, const BinaryFunction &Code);
+
+  Profile Data;
+
+private:
+  Recording &Samples;
+  /// Where each function stands in `Data`, by name, file and body.
+  std::map<std::tuple<StringRef, StringRef, StringRef, size_t>, size_t> Known;
+};
+
+} // namespace
+
+void ProfileAssembler::add(const BinaryFunction &Code,
+                           FunctionProfile Function) {
+  Function.Names.clear();
+  for (const std::string &Name : Code.Names)
+    if (isWritableName(Name))
+      Function.Names.push_back(Name);
+    else if (!Function.IsIdle)
+      Samples.Warnings.insert("'" + Name +
+                              "' is left out: a profile cannot hold that name");
+  if (Function.Names.empty())
+    return;
+  Function.Module = Code.Module;
+  Function.Samples = Data.Header.Samples;
+  if (!Code.Record.empty())
+    Data.Header.Scheme = currentScheme();
+
+  // Several binaries may each have a copy of one function.
+  auto [Slot, IsNew] = Known.try_emplace(
+      {Code.Names.front(), Code.Module, Code.Record, Code.Blocks.size()},
+      Data.Functions.size());
+  if (IsNew || (Code.IsLocal && Code.Record.empty()))
+    Data.Functions.push_back(std::move(Function));
+  else if (Data.Functions[Slot->second].IsIdle)
+    Data.Functions[Slot->second] = std::move(Function);
+  else if (!Function.IsIdle)
+    addCounts(Data.Functions[Slot->second], Function);
+}
+
+Error ProfileAssembler::addIdle(const Binary &File,
+                                const BinaryFunction &Code) {
+  Expected<Graph> Cfg = File.graph(Code);
+  if (!Cfg)
+    return Cfg.takeError();
+  FunctionProfile Function;
+  Function.IsIdle = true;
+  Function.IdleBody = Cfg->bodyHash();
+  Function.IdleContext = Cfg->Context;
+  add(Code, std::move(Function));
+  return Error::success();
+}
+
+static Expected<SampleKind> chooseKind(Recording &Samples) {
+  SmallVector<SampleKind, 3> Kinds;
+  for (const SampleKind Kind :
+       {SampleKind::Exact, SampleKind::Branches, SampleKind::Plain})
+    if (Samples.tally(Kind).Read != 0)
+      Kinds.push_back(Kind);
+  if (Kinds.empty())
+    return createStringError("the input holds no samples; did the program run "
+                             "for long enough?");
+  if (Kinds.size() > 1)
+    return createStringError("the inputs hold both " + toString(Kinds[0]) +
+                             " and " + toString(Kinds[1]) +
+                             " samples: convert each kind by itself, then "
+                             "combine them with `stalemate merge`");
+  return Kinds.front();
+}
+
+static Error nothingAttributed(Recording &Samples, SampleKind Kind) {
+  const auto &Dropped = Samples.tally(Kind).Dropped;
+  const auto Most = max_element(Dropped, less_second());
+  const std::string Where =
+      Most == Dropped.end() ? "" : " (most were " + Most->first + ")";
+  if (Samples.Binaries.empty())
+    return createStringError(
+        "nothing that ran has an address map" + Where +
+        ": compile with -fbasic-block-address-map and, with LTO, also link "
+        "with -Wl,--lto-basic-block-address-map");
+  return createStringError("no sample hit a function of " +
+                           Samples.Binaries.front().File.Path + Where +
+                           ": is it the very build that ran, and did it run "
+                           "for long enough?");
+}
+
+static Expected<std::map<uint32_t, FunctionProfile>>
+profileFunctions(const SampledBinary &Seen, SampleKind Kind,
+                 Recording &Samples) {
+  Expected<BinaryCounts> Counts = countBlocks(Seen, Kind, Samples);
+  if (!Counts)
+    return Counts.takeError();
+  std::map<uint32_t, FunctionProfile> Functions;
+  for (auto &[Index, Function] : *Counts)
+    if (any_of(Function.Visits, [](uint64_t Count) { return Count != 0; }))
+      Function.storeIn(Functions[Index]);
+  return Functions;
+}
+
+Expected<Profile> attribute(Recording &Samples) {
+  Expected<SampleKind> Kind = chooseKind(Samples);
+  if (!Kind)
+    return Kind.takeError();
+  if (Samples.Binaries.empty())
+    return nothingAttributed(Samples, *Kind);
+
+  ProfileAssembler Assembler(Samples, *Kind);
+  std::vector<StringRef> Untouched;
+  for (const SampledBinary &Seen : Samples.Binaries) {
+    const Binary &File = Seen.File;
+    auto Functions = profileFunctions(Seen, *Kind, Samples);
+    if (!Functions)
+      return Functions.takeError();
+    // To list its functions as idle would be to claim too much.
+    if (Functions->empty()) {
+      Untouched.push_back(File.Path);
+      continue;
+    }
+    for (uint32_t Index = 0; Index < File.Functions.size(); ++Index)
+      if (auto Found = Functions->find(Index); Found != Functions->end())
+        Assembler.add(File.Functions[Index], std::move(Found->second));
+      else if (Error Failure = Assembler.addIdle(File, File.Functions[Index]))
+        return Failure;
+  }
+  if (Untouched.size() == Samples.Binaries.size())
+    return nothingAttributed(Samples, *Kind);
+  for (const StringRef Path : Untouched)
+    Samples.Warnings.insert(("no sample hit " + Path).str());
+  return std::move(Assembler.Data);
+}
+
+} // namespace stalemate

@@ -1,0 +1,56 @@
+// The counts of one function as they are gathered, by entry of its address map.
+
+#ifndef STALEMATE_LIB_SAMPLES_FUNCTIONCOUNTS_H
+#define STALEMATE_LIB_SAMPLES_FUNCTIONCOUNTS_H
+
+#include "stalemate/Samples/Recording.h"
+
+namespace stalemate {
+
+/// Blocks are named by their index in BinaryFunction::Blocks.
+class FunctionCounts {
+public:
+  FunctionCounts(const BinaryFunction &Code, Graph Cfg);
+
+  const BinaryFunction &Code;
+  Graph Cfg;
+  /// How often each block ran, or at least ran.
+  std::vector<uint64_t> Visits;
+  /// How often each was entered from the block before it, without a jump.
+  std::vector<uint64_t> FallsIn;
+  /// By source and target.
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> Jumps;
+  /// By calling block and callee.
+  std::map<std::pair<uint32_t, const BinaryFunction *>, uint64_t> Calls;
+
+  /// The first of the empty blocks that lead into `Block` at its own address.
+  uint32_t firstAt(uint32_t Block) const;
+  /// The block that a jump from `Source` to the address of `Block` goes to,
+  /// which may be an empty one before it. None if that was a call.
+  std::optional<uint32_t> jumpTarget(uint32_t Source, uint32_t Block) const;
+  /// NoBlock for a block that was made after the graph was recorded.
+  BlockIndex graphBlock(uint32_t Block) const { return InGraph[Block]; }
+
+  /// Completes the counts from exact visits and jumps.
+  void deriveFallThroughs();
+  /// Completes the counts from sampled branches, and runs if there were any.
+  void deriveVisits(bool HasRuns);
+  /// Moves the counts into `Cfg` and lists the calls that it does not name.
+  void storeIn(FunctionProfile &Function);
+
+private:
+  void addEdgeCount(BlockIndex Source, BlockIndex Target, uint64_t Count);
+  void shareOutLandingPads();
+
+  std::vector<BlockIndex> InGraph;
+};
+
+/// The functions of a binary that were seen to run, by their index in it.
+using BinaryCounts = std::map<uint32_t, FunctionCounts>;
+
+llvm::Expected<BinaryCounts> countBlocks(const SampledBinary &Seen,
+                                         SampleKind Kind, Recording &Notes);
+
+} // namespace stalemate
+
+#endif

@@ -1,0 +1,43 @@
+// A subcommand is one file with one static Command; its options are
+// `cl::sub(ThatCommand)`.
+
+#ifndef STALEMATE_TOOLS_COMMAND_H
+#define STALEMATE_TOOLS_COMMAND_H
+
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+#include <vector>
+
+namespace stalemate {
+
+class Command : public llvm::cl::SubCommand {
+public:
+  /// Gives the exit status. An error is printed, and the status is then 1.
+  using Action = llvm::Expected<int> (*)();
+
+  /// `Help` ends the subcommand's `--help`, and holds an example.
+  Command(llvm::StringRef Name, llvm::StringRef Summary, llvm::StringRef Help,
+          Action Run)
+      : SubCommand(Name, Summary), Help(Help), Run(Run) {
+    all().push_back(this);
+  }
+
+  static std::vector<Command *> &all() {
+    static std::vector<Command *> Commands;
+    return Commands;
+  }
+
+  const llvm::StringRef Help;
+  const Action Run;
+};
+
+/// Prints on stderr. It is a WarningHandler.
+void warn(const std::string &Message);
+
+/// Writes a file atomically, or stdout for `-`.
+llvm::Error writeResult(llvm::StringRef Path,
+                        llvm::function_ref<void(llvm::raw_ostream &)> Write);
+
+} // namespace stalemate
+
+#endif
