@@ -22,6 +22,9 @@ target_compile_definitions(StalemateHost INTERFACE STALEMATE_VERSION="${PROJECT_
 target_compile_options(StalemateHost INTERFACE
   ${llvm_definitions} -fno-exceptions -ffp-contract=off -fno-semantic-interposition
   -Wall -Wextra $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+# Clang warns about the inside of libstdc++ 12's own std::stable_sort.
+target_compile_options(StalemateHost INTERFACE
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 # For programs. A plugin links none of this: it takes LLVM from its host.
 if(LLVM_LINK_LLVM_DYLIB)

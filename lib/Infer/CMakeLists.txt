@@ -1,0 +1,9 @@
+stalemate_add_room(Infer SOURCES FlowNetwork.cpp Inference.cpp USES Graph)
+
+# Only LEMON's header-only network simplex is used.
+find_path(LEMON_INCLUDE_DIR lemon/network_simplex.h)
+if(NOT LEMON_INCLUDE_DIR)
+  message(FATAL_ERROR "The headers of the LEMON graph library were not found. Install "
+                      "liblemon-dev (scripts/setup does), or pass -DLEMON_INCLUDE_DIR=<dir>.")
+endif()
+target_include_directories(StalemateInfer SYSTEM PRIVATE "${LEMON_INCLUDE_DIR}")

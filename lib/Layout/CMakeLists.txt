@@ -1,0 +1,1 @@
+stalemate_add_room(Layout SOURCES Layout.cpp USES Graph)

@@ -1,0 +1,1 @@
+stalemate_add_room(Plan SOURCES Clusters.cpp USES Infer Layout Profile)

@@ -29,6 +29,10 @@ inline constexpr llvm::StringLiteral RecordSectionName = ".stalemate";
 inline constexpr llvm::StringLiteral SchemeName = "ir-tokens";
 inline constexpr uint8_t SchemeVersion = 1;
 
+/// The nearest probability that the encoding can hold. The compiler plans with
+/// these too, so that a report made from the binary agrees with it.
+float storablePrior(double Probability);
+
 std::string encodeGraph(const Graph &Cfg);
 llvm::Expected<Graph> decodeGraph(llvm::StringRef Bytes);
 

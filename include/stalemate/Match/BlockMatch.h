@@ -41,7 +41,18 @@ struct BlockMatch {
   unsigned matchedBlocks() const;
 };
 
-BlockMatch matchBlocks(const Graph &Old, const Graph &New, MatchBasis Basis);
+enum class MatchScope : uint8_t {
+  /// The graphs are two versions of one function, so their entries pair up.
+  WholeFunction,
+  /// One graph may be only a piece of the other.
+  Fragment,
+};
+
+BlockMatch matchBlocks(const Graph &Old, const Graph &New, MatchBasis Basis,
+                       MatchScope Scope = MatchScope::WholeFunction);
+
+/// The best basis that both graphs offer, block IDs aside.
+std::optional<MatchBasis> commonBasis(const Graph &Old, const Graph &New);
 
 } // namespace stalemate
 

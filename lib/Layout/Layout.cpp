@@ -1,0 +1,108 @@
+#include "stalemate/Layout/Layout.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Transforms/Utils/CodeLayout.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+bool canFallThrough(const Graph &Cfg, const Edge &E) {
+  return !Cfg.Blocks[E.Source].JumpsIndirectly && E.Source != E.Target &&
+         !Cfg.Blocks[E.Target].IsLandingPad;
+}
+
+std::vector<BlockIndex> extTspOrder(const Graph &Cfg, const Flow &Counts,
+                                    ArrayRef<BlockIndex> Hot) {
+  constexpr uint64_t UnknownSize = 16;
+  std::vector<uint64_t> Sizes, Weights, NodeOf(Cfg.size(), NoBlock);
+  for (BlockIndex B : Hot) {
+    NodeOf[B] = Sizes.size();
+    Sizes.push_back(Cfg.Blocks[B].Size ? Cfg.Blocks[B].Size : UnknownSize);
+    Weights.push_back(Counts.Blocks[B]);
+  }
+  std::vector<codelayout::EdgeCount> Jumps;
+  for (auto [E, Count] : zip_equal(Cfg.Edges, Counts.Edges))
+    if (Count > 0 && NodeOf[E.Source] != NoBlock && NodeOf[E.Target] != NoBlock)
+      Jumps.push_back({NodeOf[E.Source], NodeOf[E.Target], Count});
+  std::vector<BlockIndex> Order;
+  for (uint64_t Node : codelayout::computeExtTspLayout(Sizes, Weights, Jumps))
+    Order.push_back(Hot[Node]);
+  return Order;
+}
+
+/// Moves the blocks that `Belongs` picks to the end of `Home`.
+void gather(Layout &Blocks, std::vector<BlockIndex> &Home,
+            function_ref<bool(BlockIndex)> Belongs) {
+  auto TakeFrom = [&](std::vector<BlockIndex> &Section) {
+    if (&Section == &Home)
+      return;
+    copy_if(Section, std::back_inserter(Home), Belongs);
+    erase_if(Section, Belongs);
+  };
+  for_each(Blocks.Clusters, TakeFrom);
+  TakeFrom(Blocks.Cold);
+}
+
+} // namespace
+
+std::vector<BlockIndex> Layout::order() const {
+  std::vector<BlockIndex> Order = {EntryBlock};
+  for (bool WantsEntry : {true, false}) {
+    auto Emit = [&](const std::vector<BlockIndex> &Section) {
+      if (is_contained(Section, EntryBlock) == WantsEntry)
+        copy_if(Section, std::back_inserter(Order),
+                [](BlockIndex B) { return B != EntryBlock; });
+    };
+    for_each(Clusters, Emit);
+    Emit(Cold);
+  }
+  return Order;
+}
+
+Layout layOut(const Graph &Cfg, const Flow &Counts, const BitVector &IsCold) {
+  Layout Result;
+  std::vector<BlockIndex> Hot = {EntryBlock}, Unknown;
+  for (BlockIndex B = 1; B < Cfg.size(); ++B)
+    (IsCold[B] ? Result.Cold : Counts.Blocks[B] > 0 ? Hot : Unknown)
+        .push_back(B);
+  if (Hot.size() > 2)
+    Hot = extTspOrder(Cfg, Counts, Hot);
+  append_range(Hot, Unknown);
+  Result.Clusters.push_back(std::move(Hot));
+  legalize(Cfg, Result);
+  return Result;
+}
+
+void legalize(const Graph &Cfg, Layout &Blocks) {
+  auto FirstSectionWith = [&](auto IsWanted) -> std::vector<BlockIndex> & {
+    for (std::vector<BlockIndex> &Cluster : Blocks.Clusters)
+      if (any_of(Cluster, IsWanted))
+        return Cluster;
+    return Blocks.Cold;
+  };
+  auto IsPad = [&](BlockIndex B) { return Cfg.Blocks[B].IsLandingPad; };
+  bool PadsArePinned = any_of(
+      Cfg.Blocks, [](const Block &B) { return B.IsLandingPad && B.IsPinned; });
+  gather(Blocks, FirstSectionWith([](BlockIndex B) { return B == EntryBlock; }),
+         [&](BlockIndex B) {
+           return Cfg.Blocks[B].IsPinned || (PadsArePinned && IsPad(B));
+         });
+  gather(Blocks, FirstSectionWith(IsPad), IsPad);
+  erase_if(Blocks.Clusters, [](const auto &Cluster) { return Cluster.empty(); });
+}
+
+double takenBranches(const Graph &Cfg, const Flow &Counts,
+                     ArrayRef<BlockIndex> Order) {
+  std::vector<BlockIndex> Next(Cfg.size(), NoBlock);
+  for (auto [First, Second] : zip(Order, Order.drop_front()))
+    Next[First] = Second;
+  double Taken = 0;
+  for (auto [E, Count] : zip_equal(Cfg.Edges, Counts.Edges))
+    if (!Cfg.Blocks[E.Target].IsLandingPad &&
+        (Next[E.Source] != E.Target || !canFallThrough(Cfg, E)))
+      Taken += static_cast<double>(Count);
+  return Taken;
+}
+
+} // namespace stalemate

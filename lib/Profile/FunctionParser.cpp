@@ -1,0 +1,299 @@
+#include "FunctionParser.h"
+#include "GraphBuilder.h"
+#include "Lines.h"
+#include "stalemate/Graph/Codec.h"
+#include "llvm/Support/Base64.h"
+#include <set>
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+std::optional<Line> findLine(StringRef Text, StringRef Kind) {
+  while (!Text.empty())
+    if (Line Next = Line::take(Text); Next.Kind == Kind)
+      return Next;
+  return std::nullopt;
+}
+
+std::optional<Line> findGraphLine(StringRef Text, const ProfileHeader &Header) {
+  if (Header.Scheme != currentScheme())
+    return std::nullopt;
+  return findLine(Text, "@graph");
+}
+
+Expected<Graph> decodeGraphLine(Line Encoded) {
+  std::vector<char> Bytes;
+  if (Error Fault = decodeBase64(takeWord(Encoded.Rest), Bytes)) {
+    consumeError(std::move(Fault));
+    return createStringError("the fingerprints are not valid base 64");
+  }
+  return decodeGraph({Bytes.data(), Bytes.size()});
+}
+
+/// Returns true on a fault, as StringRef::getAsInteger does.
+template <typename Integer> bool parseHex(StringRef Text, Integer &Value) {
+  Text.consume_front_insensitive("0x");
+  return Text.getAsInteger(16, Value);
+}
+
+/// Keeps the first fault and carries on with harmless values, so that each
+/// piece of syntax need not pass an error up.
+class Parser {
+public:
+  Parser(const MemoryBuffer &File, WarningHandler Warn)
+      : File(File), Warn(Warn) {}
+
+  Expected<FunctionProfile> run(StringRef Text, const ProfileHeader &Header) {
+    Result.Samples = Header.Samples;
+    // The fingerprints define the graph that the other lines add to.
+    if (std::optional<Line> Encoded = findGraphLine(Text, Header)) {
+      Expected<Graph> Cfg = decodeGraphLine(*Encoded);
+      if (!Cfg)
+        return errorAt(File, Encoded->Kind.begin(),
+                       llvm::toString(Cfg.takeError()));
+      Result.Cfg = std::move(*Cfg);
+    }
+    BlockIndex Recorded = Result.Cfg.size();
+    GraphBuilder Builder(Result.Cfg);
+    while (!Text.empty()) {
+      Line Next = Line::take(Text);
+      parseLine(Next, Builder);
+      if (!Fault.empty())
+        return errorAt(File, Next.Kind.begin(), Fault);
+    }
+    if (CountsLine)
+      finishCounts(Recorded);
+    return std::move(Result);
+  }
+
+private:
+  void fail(const Twine &Cause) {
+    if (Fault.empty())
+      Fault = Cause.str();
+  }
+
+  void parseLine(Line Next, GraphBuilder &Builder) {
+    StringRef Kind = Next.Kind;
+    if (Next.startsFunction())
+      parseNames(Next);
+    else if (Kind == "c" || Kind == "!!")
+      parseCluster(Next.Rest);
+    else if (Kind == "g")
+      parseCounts(Next.Rest, Builder);
+    else if (Kind == "h")
+      parseHashes(Next.Rest, Builder);
+    else if (Kind == "p")
+      parseClonePath(Next.Rest);
+    else if (Kind == "t")
+      parsePrefetchTarget(Next.Rest);
+    else if (Kind == "m" || Kind == "@file")
+      parseModule(Next);
+    else if (Kind == "u" || Kind == "@guid")
+      parseGuid(takeWord(Next.Rest));
+    else if (Kind == "@samples")
+      parseSamples(Next.Rest);
+    else if (Kind == "@call")
+      parseCall(Next.Rest);
+  }
+
+  uint32_t parseId(StringRef Text) {
+    uint32_t Id = 0;
+    if (Text.getAsInteger(10, Id))
+      fail("expected a block ID, found " + quoted(Text));
+    return Id;
+  }
+
+  BlockName parseBlockName(StringRef Text) {
+    if (!Text.contains('.'))
+      return {parseId(Text), 0};
+    auto [Base, Clone] = Text.split('.');
+    return {parseId(Base), parseId(Clone)};
+  }
+
+  uint64_t parseCount(StringRef Text) {
+    uint64_t Count = 0;
+    if (!Text.getAsInteger(10, Count))
+      return Count;
+    if (!Text.empty() && all_of(Text, isDigit))
+      fail("the count " + quoted(Text) + " is larger than 2^64-1");
+    else
+      fail("expected a count (a whole number, not negative), found " +
+           quoted(Text));
+    return 0;
+  }
+
+  /// Splits `id:value`.
+  std::pair<BlockName, StringRef> parsePair(StringRef Text, StringRef What) {
+    auto [Name, Value] = Text.split(':');
+    if (Value.empty())
+      fail("expected 'block:" + What + "', found " + quoted(Text));
+    return {parseBlockName(Name), Value};
+  }
+
+  void parseNames(Line Next) {
+    for (StringRef Name : Next.names())
+      Result.Names.emplace_back(Name);
+    StringRef First = takeWord(Next.Rest);
+    if (Next.Kind == "@idle") {
+      Result.IsIdle = true;
+      auto [Body, Context] = First.split(':');
+      if (parseHex(Body, Result.IdleBody) ||
+          parseHex(Context, Result.IdleContext))
+        fail("expected two hashes as 'hex:hex', found " + quoted(First));
+    } else if (Next.Kind == "!") {
+      StringRef Module = takeWord(Next.Rest);
+      if (!Module.empty() && !Module.consume_front("M="))
+        fail("expected 'M=path' after the name, found " + quoted(Module));
+      Result.Module = Module;
+    }
+  }
+
+  void parseModule(const Line &Next) {
+    // We write `m` only to keep stock LLVM from dying on a repeated name.
+    if (HasFileLine)
+      return;
+    HasFileLine = Next.Kind == "@file";
+    Result.Module =
+        (HasFileLine ? Next.Rest : Next.Rest.split(" #").first).trim();
+  }
+
+  void parseGuid(StringRef Text) {
+    if (parseHex(Text, Result.Guid.emplace()))
+      fail("expected a GUID in hexadecimal, found " + quoted(Text));
+  }
+
+  void parseCluster(StringRef Text) {
+    std::vector<BlockName> Cluster;
+    for (StringRef Word; !(Word = takeWord(Text)).empty();) {
+      BlockName Name = parseBlockName(Word);
+      if (!Clustered.emplace(Name.Base, Name.Clone).second)
+        fail("block " + quoted(Word) + " is in the clusters twice");
+      Cluster.push_back(Name);
+    }
+    if (Cluster.empty())
+      fail("the cluster has no blocks");
+    Result.Clusters.push_back(std::move(Cluster));
+  }
+
+  void parseClonePath(StringRef Text) {
+    std::vector<uint32_t> Path;
+    std::set<uint32_t> Cloned;
+    for (StringRef Word; !(Word = takeWord(Text)).empty();) {
+      uint32_t Id = parseId(Word);
+      // The first block is only where the path starts.
+      if (!Path.empty() && !Cloned.insert(Id).second)
+        fail("the path clones block " + quoted(Word) + " twice");
+      Path.push_back(Id);
+    }
+    if (Path.empty())
+      fail("the path has no blocks");
+    Result.ClonePaths.push_back(std::move(Path));
+  }
+
+  void parsePrefetchTarget(StringRef Text) {
+    StringRef Word = takeWord(Text);
+    auto [Name, Callsite] = Word.split(',');
+    PrefetchTarget Target;
+    if (Callsite.getAsInteger(10, Target.Callsite) || !takeWord(Text).empty())
+      fail("expected one 'block,callsite', found " + quoted(Word));
+    Target.Block = parseBlockName(Name);
+    Result.PrefetchTargets.push_back(Target);
+  }
+
+  void parseCounts(StringRef Text, GraphBuilder &Builder) {
+    CountsLine = Text.begin();
+    SmallVector<StringRef, 4> Pairs;
+    for (StringRef Word; !(Word = takeWord(Text)).empty();) {
+      Pairs.clear();
+      Word.split(Pairs, ',');
+      auto [Source, Count] = parsePair(Pairs.front(), "count");
+      GraphBuilder::add(Builder.block(Source.Base).Count, parseCount(Count));
+      for (StringRef Pair : drop_begin(Pairs)) {
+        auto [Target, EdgeCount] = parsePair(Pair, "count");
+        GraphBuilder::add(Builder.edge(Source.Base, Target.Base).Count,
+                          parseCount(EdgeCount));
+      }
+    }
+  }
+
+  void parseHashes(StringRef Text, GraphBuilder &Builder) {
+    for (StringRef Word; !(Word = takeWord(Text)).empty();) {
+      auto [Name, Digits] = parsePair(Word, "hash");
+      uint64_t Hash = 0;
+      if (parseHex(Digits, Hash))
+        fail("expected a hash of at most 16 hexadecimal digits, found " +
+             quoted(Digits));
+      Block &Hashed = Builder.block(Name.Base);
+      if (Name.Clone == 0 || !Hashed.Hash)
+        Hashed.Hash = Hash;
+    }
+  }
+
+  void parseSamples(StringRef Text) {
+    StringRef Word = takeWord(Text);
+    std::optional<SampleKind> Kind = parseSampleKind(Word);
+    if (!Kind)
+      fail("expected 'exact', 'branches' or 'plain', found " + quoted(Word));
+    Result.Samples = Kind.value_or(Result.Samples);
+    Result.SampleCount = parseCount(takeWord(Text));
+  }
+
+  void parseCall(StringRef Text) {
+    auto [Site, Count] = parsePair(takeWord(Text), "count");
+    StringRef Callee = takeWord(Text);
+    if (Callee.empty())
+      fail("the call names no function");
+    Result.IndirectCalls.push_back({Site.Base, parseCount(Count), Callee.str()});
+  }
+
+  void finishCounts(BlockIndex Recorded) {
+    Graph &Cfg = Result.Cfg;
+    // With the whole graph on record, `g` leaves out the edges that have none.
+    for (Edge &E : Cfg.Edges)
+      if (!E.Count && Cfg.Blocks[E.Source].Count)
+        E.Count = 0;
+    for (const Block &B : drop_begin(Cfg.Blocks, Recorded))
+      if (!B.Count && !B.Hash && !B.In.empty() && Cfg.hasHashes()) {
+        Warn(messageAt(File, CountsLine,
+                       "an edge of " + quoted(Result.Names.front()) +
+                           " leads to block " + Twine(B.Id) +
+                           ", which has neither a count nor a hash"));
+        return;
+      }
+  }
+
+  const MemoryBuffer &File;
+  WarningHandler Warn;
+  FunctionProfile Result;
+  std::string Fault;
+  std::set<std::pair<uint32_t, uint32_t>> Clustered;
+  const char *CountsLine = nullptr;
+  bool HasFileLine = false;
+};
+
+} // namespace
+
+Expected<FunctionProfile> parseFunction(const MemoryBuffer &File,
+                                        StringRef Text,
+                                        const ProfileHeader &Header,
+                                        WarningHandler Warn) {
+  return Parser(File, Warn).run(Text, Header);
+}
+
+Graph parseIdentity(StringRef Text, const ProfileHeader &Header) {
+  if (std::optional<Line> Encoded = findGraphLine(Text, Header))
+    return expectedToOptional(decodeGraphLine(*Encoded)).value_or(Graph());
+  Graph Cfg;
+  if (std::optional<Line> Hashes = findLine(Text, "h"))
+    for (StringRef Word; !(Word = takeWord(Hashes->Rest)).empty();) {
+      uint64_t Hash = 0;
+      if (parseHex(Word.split(':').second, Hash))
+        return {};
+      Cfg.Blocks.emplace_back().Hash = Hash;
+    }
+  return Cfg;
+}
+
+} // namespace stalemate

@@ -1,0 +1,86 @@
+#include "stalemate/Profile/Index.h"
+#include "FunctionParser.h"
+#include "Lines.h"
+#include "stalemate/Graph/Names.h"
+
+using namespace llvm;
+
+namespace stalemate {
+
+Expected<std::unique_ptr<ProfileIndex>>
+ProfileIndex::open(StringRef Path, WarningHandler Warn) {
+  auto Buffer = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false);
+  if (!Buffer)
+    return createStringError(Path + ": " + Buffer.getError().message());
+  return create(std::move(*Buffer), Warn);
+}
+
+const ProfileIndex::Part &ProfileIndex::partOf(EntryIndex Entry) const {
+  return *std::prev(partition_point(Parts, [&](const Part &Candidate) {
+    return Candidate.Offset <= Starts[Entry].Offset;
+  }));
+}
+
+const ProfileHeader &ProfileIndex::header(EntryIndex Entry) const {
+  return partOf(Entry).Header;
+}
+
+uint64_t ProfileIndex::endOf(EntryIndex Entry) const {
+  return Entry + 1 < size() ? Starts[Entry + 1].PreambleOffset
+                            : Buffer->getBufferSize();
+}
+
+StringRef ProfileIndex::text(EntryIndex Entry) const {
+  return Buffer->getBuffer().slice(Starts[Entry].Offset, endOf(Entry));
+}
+
+SmallVector<StringRef, 2> ProfileIndex::names(EntryIndex Entry) const {
+  StringRef Text = text(Entry);
+  return Line::take(Text).names();
+}
+
+bool ProfileIndex::isIdle(EntryIndex Entry) const {
+  StringRef Text = text(Entry);
+  return Line::take(Text).Kind == "@idle";
+}
+
+SmallVector<EntryIndex, 2> ProfileIndex::lookup(StringRef Name) const {
+  SmallVector<EntryIndex, 2> Found;
+  uint32_t Hash = hashName(Name);
+  auto IsSame = [Stable = stableName(Name)](StringRef Other) {
+    return stableName(Other) == Stable;
+  };
+  auto Slot = partition_point(
+      Slots, [&](const NameSlot &Other) { return Other.Hash < Hash; });
+  for (; Slot != Slots.end() && Slot->Hash == Hash; ++Slot)
+    if ((Found.empty() || Found.back() != Slot->Entry) &&
+        any_of(names(Slot->Entry), IsSame))
+      Found.push_back(Slot->Entry);
+  return Found;
+}
+
+Expected<FunctionProfile> ProfileIndex::parse(EntryIndex Entry,
+                                              WarningHandler Warn) const {
+  StringRef Text =
+      Buffer->getBuffer().slice(Starts[Entry].PreambleOffset, endOf(Entry));
+  return parseFunction(*Buffer, Text, header(Entry), Warn);
+}
+
+Graph ProfileIndex::parseIdentity(EntryIndex Entry) const {
+  return stalemate::parseIdentity(text(Entry), header(Entry));
+}
+
+Expected<Profile> ProfileIndex::parseAll(WarningHandler Warn) const {
+  Profile Whole;
+  Whole.Header = header();
+  for (EntryIndex Entry = 0; Entry < size(); ++Entry) {
+    Expected<FunctionProfile> Function = parse(Entry, Warn);
+    if (!Function)
+      return Function.takeError();
+    Whole.Functions.push_back(std::move(*Function));
+  }
+  return Whole;
+}
+
+} // namespace stalemate

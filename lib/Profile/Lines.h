@@ -1,0 +1,98 @@
+// The lexical level of a profile, shared by the scan and the parser.
+
+#ifndef STALEMATE_LIB_PROFILE_LINES_H
+#define STALEMATE_LIB_PROFILE_LINES_H
+
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/Twine.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace stalemate {
+
+/// The version of our `@` lines.
+inline constexpr unsigned FormatVersion = 1;
+
+inline bool isBlank(char C) { return C == ' ' || C == '\t' || C == '\r'; }
+
+/// Takes the next word off `Text`; empty at the end or at a comment.
+inline llvm::StringRef takeWord(llvm::StringRef &Text) {
+  const char *Begin = Text.begin();
+  while (Begin != Text.end() && isBlank(*Begin))
+    ++Begin;
+  const char *End = Begin;
+  if (Begin != Text.end() && *Begin != '#')
+    End = std::find_if(Begin, Text.end(), isBlank);
+  Text = Text.drop_front(End - Text.begin());
+  return {Begin, static_cast<size_t>(End - Begin)};
+}
+
+struct Line {
+  /// `f`, `g` and so on; `!` or `!!` in version 0; a whole word from `@` on.
+  /// Empty for a blank line or a comment.
+  llvm::StringRef Kind;
+  llvm::StringRef Rest;
+
+  /// Takes the next line off `Text`.
+  static Line take(llvm::StringRef &Text) {
+    llvm::StringRef Whole;
+    std::tie(Whole, Text) = Text.split('\n');
+    Whole.consume_front("\xEF\xBB\xBF");
+    while (!Whole.empty() && isBlank(Whole.front()))
+      Whole = Whole.drop_front();
+    if (Whole.empty() || Whole.front() == '#')
+      return {};
+    if (Whole.front() == '@') {
+      llvm::StringRef Kind = takeWord(Whole);
+      return {Kind, Whole};
+    }
+    size_t Length = Whole.starts_with("!!") ? 2 : 1;
+    return {Whole.take_front(Length), Whole.drop_front(Length)};
+  }
+
+  bool startsFunction() const {
+    return Kind == "f" || Kind == "!" || Kind == "@idle";
+  }
+
+  /// The names on a line that starts a function.
+  llvm::SmallVector<llvm::StringRef, 2> names() const {
+    llvm::SmallVector<llvm::StringRef, 2> Names;
+    llvm::StringRef Text = Rest;
+    if (Kind == "!") {
+      takeWord(Text).split(Names, '/', -1, /*KeepEmpty=*/false);
+      return Names;
+    }
+    if (Kind == "@idle")
+      takeWord(Text);
+    for (llvm::StringRef Name; !(Name = takeWord(Text)).empty();)
+      Names.push_back(Name);
+    return Names;
+  }
+};
+
+/// Text from a profile, short and printable enough for a message.
+inline std::string quoted(llvm::StringRef Text) {
+  constexpr size_t MaxLength = 40;
+  std::string Quoted = "'";
+  llvm::raw_string_ostream OS(Quoted);
+  llvm::printEscapedString(Text.take_front(MaxLength), OS);
+  return Quoted + (Text.size() > MaxLength ? "...'" : "'");
+}
+
+/// `file:line: cause`. Lines are counted only now, which keeps the scan fast.
+inline std::string messageAt(const llvm::MemoryBuffer &File, const char *At,
+                             const llvm::Twine &Cause) {
+  auto Number = 1 + std::count(File.getBufferStart(), At, '\n');
+  return (File.getBufferIdentifier() + ":" + llvm::Twine(Number) + ": " + Cause)
+      .str();
+}
+
+inline llvm::Error errorAt(const llvm::MemoryBuffer &File, const char *At,
+                           const llvm::Twine &Cause) {
+  return llvm::createStringError(llvm::Twine(messageAt(File, At, Cause)));
+}
+
+} // namespace stalemate
+
+#endif

@@ -1,0 +1,261 @@
+// The one pass over a whole profile. It checks the file's structure and notes
+// where each function starts, looking only at the head of each other line.
+
+#include "Lines.h"
+#include "stalemate/Graph/Names.h"
+#include "stalemate/Profile/Index.h"
+
+using namespace llvm;
+
+namespace stalemate {
+
+class IndexScanner {
+public:
+  IndexScanner(ProfileIndex &Index, WarningHandler Warn)
+      : Index(Index), File(*Index.Buffer), Warn(Warn) {}
+
+  Error run() {
+    if (Error Fault = checkEncoding())
+      return Fault;
+    // Handing back what has been scanned keeps a huge profile out of the
+    // compiler's resident memory.
+    constexpr size_t ReleaseEvery = 8 << 20;
+    size_t NextRelease = ReleaseEvery;
+    for (StringRef Text = File.getBuffer(); !Text.empty();) {
+      At = Text.begin();
+      Line Next = Line::take(Text);
+      if (Next.Kind.empty())
+        continue;
+      if (Error Fault = scan(Next))
+        return Fault;
+      if (offset() >= NextRelease) {
+        File.dontNeedIfMmap();
+        NextRelease = offset() + ReleaseEvery;
+      }
+    }
+    if (Error Fault = checkEnded())
+      return Fault;
+    if (Index.Parts.empty())
+      startPart(/*IsVersion0=*/false);
+    Unknown.report(*this, "of unknown kind " + quoted(Unknown.Kind));
+    Hints.report(*this, "with a prefetch hint, which LLVM 22 cannot insert");
+    sort(Index.Slots, [](const auto &A, const auto &B) {
+      return std::tie(A.Hash, A.Entry) < std::tie(B.Hash, B.Entry);
+    });
+    return Error::success();
+  }
+
+private:
+  /// Lines of one sort that are passed over, for a single warning.
+  struct IgnoredLines {
+    const char *First = nullptr;
+    StringRef Kind;
+    size_t Count = 0;
+
+    void note(const char *Where, StringRef LineKind) {
+      if (Count++ == 0)
+        std::tie(First, Kind) = std::pair(Where, LineKind);
+    }
+    void report(const IndexScanner &Scanner, const Twine &What) const {
+      if (Count == 0)
+        return;
+      std::string More =
+          Count > 1 ? " (and " + std::to_string(Count - 1) + " more)" : "";
+      Scanner.Warn(
+          messageAt(Scanner.File, First, "ignoring a line " + What + More));
+    }
+  };
+
+  uint64_t offset() const { return At - File.getBufferStart(); }
+  Error fail(const Twine &Cause) const { return errorAt(File, At, Cause); }
+
+  Error checkEncoding() {
+    At = File.getBufferStart();
+    if (File.getBufferSize() > ProfileIndex::MaxBytes)
+      return fail("the profile is larger than the limit of 16 GiB");
+    StringRef Head = File.getBuffer().take_front(256);
+    if (Head.starts_with("\x1F\x8B"))
+      return fail("the profile is compressed with gzip; unpack it first");
+    if (Head.starts_with("\xFF\xFE") || Head.starts_with("\xFE\xFF"))
+      return fail("the profile is in UTF-16; save it as UTF-8");
+    if (Head.starts_with("PERFILE2"))
+      return fail("this is perf.data; make a profile of it with 'stalemate "
+                  "convert'");
+    if (Head.contains('\0'))
+      return fail("this is a binary or UTF-16 file, not a Propeller profile");
+    if (Head.rtrim().contains('\r') && !Head.contains('\n'))
+      return fail("lines end in a bare carriage return; save the profile with "
+                  "LF or CRLF");
+    return Error::success();
+  }
+
+  Error checkEnded() const {
+    if (AwaitsEnd)
+      return fail("the profile is cut short: its '@end' line is missing");
+    return Error::success();
+  }
+
+  void startPart(bool IsVersion0) {
+    ProfileHeader Header;
+    Header.Scheme = LlvmHashScheme;
+    Index.Parts.push_back({offset(), std::move(Header), IsVersion0});
+    InFunction = false;
+    Preamble.reset();
+  }
+
+  Error scan(const Line &Next) {
+    if (Next.Kind == "v")
+      return scanVersion(Next);
+    if (Next.Kind.front() == '@')
+      return scanExtension(Next);
+    bool IsVersion0Line = Next.Kind.front() == '!';
+    if (Index.Parts.empty()) {
+      if (!IsVersion0Line)
+        return fail("expected the version line 'v1', found " +
+                    quoted((Next.Kind + Next.Rest.rtrim()).str()));
+      startPart(/*IsVersion0=*/true);
+    }
+    if (IsVersion0Line != Index.Parts.back().IsVersion0)
+      return fail(IsVersion0Line
+                      ? "a line of version 0 in a profile of version 1"
+                      : "expected '!' or '!!' in a profile of version 0");
+    switch (Next.Kind.front()) {
+    case 'f':
+      return scanFunction(Next);
+    case '!':
+      return Next.Kind == "!" ? scanFunction(Next) : checkInFunction(Next);
+    case 'm':
+    case 'u':
+      notePreamble();
+      return Error::success();
+    case 'i':
+      Hints.note(At, Next.Kind);
+      [[fallthrough]];
+    case 'c':
+    case 'g':
+    case 'h':
+    case 'p':
+    case 't':
+      return checkInFunction(Next);
+    default:
+      Unknown.note(At, Next.Kind);
+      return Error::success();
+    }
+  }
+
+  Error scanVersion(Line Next) {
+    StringRef Version = takeWord(Next.Rest);
+    if (Version != "0" && Version != "1")
+      return fail("unsupported profile version " +
+                  quoted(("v" + Version).str()) + "; 0 and 1 are known");
+    startPart(Version == "0");
+    return checkEnded();
+  }
+
+  Error scanExtension(const Line &Next) {
+    bool IsOurs =
+        is_contained({"@stalemate", "@end", "@idle", "@file", "@guid", "@graph",
+                      "@samples", "@call"},
+                     Next.Kind);
+    if (!IsOurs) {
+      // To stock LLVM such a line is a comment, and other tools may write it.
+      if (AwaitsEnd)
+        Unknown.note(At, Next.Kind);
+      return Error::success();
+    }
+    if (Index.Parts.empty())
+      return fail("expected the version line 'v1', found " + quoted(Next.Kind));
+    if (Next.Kind == "@stalemate")
+      return scanHeader(Next.Rest);
+    if (Next.Kind == "@idle") {
+      Index.ListsIdle = true;
+      return scanFunction(Next);
+    }
+    if (Next.Kind == "@end")
+      AwaitsEnd = false;
+    else if (Next.Kind == "@file" || Next.Kind == "@guid")
+      notePreamble();
+    else
+      return checkInFunction(Next);
+    return Error::success();
+  }
+
+  Error scanHeader(StringRef Text) {
+    ProfileHeader &Header = Index.Parts.back().Header;
+    AwaitsEnd = true;
+    for (StringRef Field; !(Field = takeWord(Text)).empty();) {
+      auto [Key, Value] = Field.split('=');
+      bool IsBad = Value.empty();
+      if (Key == "format") {
+        if (!IsBad && Value != std::to_string(FormatVersion))
+          return fail("format " + quoted(Value) +
+                      " needs a newer release of Stalemate");
+      } else if (Key == "scheme") {
+        Header.Scheme = Value;
+      } else if (Key == "llvm") {
+        IsBad = Value.getAsInteger(10, Header.LlvmVersion);
+      } else if (Key == "target") {
+        Header.Target = Value;
+      } else if (Key == "samples") {
+        std::optional<SampleKind> Kind = parseSampleKind(Value);
+        IsBad = !Kind;
+        Header.Samples = Kind.value_or(Header.Samples);
+      } else if (!IsBad) {
+        Warn(messageAt(File, At, "ignoring the header field " + quoted(Key)));
+      }
+      if (IsBad)
+        return fail("bad header field " + quoted(Field));
+    }
+    if (Header.Scheme != LlvmHashScheme && Header.Scheme != currentScheme())
+      Warn(messageAt(File, At,
+                     "unknown fingerprint scheme " + quoted(Header.Scheme) +
+                         "; falling back to the 'h' lines"));
+    return Error::success();
+  }
+
+  void notePreamble() {
+    if (!Preamble)
+      Preamble = offset();
+    InFunction = false;
+  }
+
+  Error scanFunction(const Line &Next) {
+    auto Names = Next.names();
+    if (Names.empty())
+      return fail(quoted(Next.Kind) + " line names no function");
+    for (StringRef Name : Names)
+      Index.Slots.push_back({hashName(Name), Index.size()});
+    Index.Starts.push_back({Preamble.value_or(offset()), offset()});
+    Preamble.reset();
+    InFunction = Next.Kind != "@idle";
+    return Error::success();
+  }
+
+  Error checkInFunction(const Line &Next) const {
+    if (InFunction)
+      return Error::success();
+    return fail(quoted(Next.Kind) + " line belongs to no function: an '" +
+                (Next.Kind == "!!" ? "!" : "f") + "' line has to come first");
+  }
+
+  ProfileIndex &Index;
+  MemoryBuffer &File;
+  WarningHandler Warn;
+  const char *At = nullptr;
+  std::optional<uint64_t> Preamble;
+  bool InFunction = false;
+  bool AwaitsEnd = false;
+  IgnoredLines Unknown, Hints;
+};
+
+Expected<std::unique_ptr<ProfileIndex>>
+ProfileIndex::create(std::shared_ptr<MemoryBuffer> Buffer,
+                     WarningHandler Warn) {
+  auto Index = std::make_unique<ProfileIndex>();
+  Index->Buffer = std::move(Buffer);
+  if (Error Fault = IndexScanner(*Index, Warn).run())
+    return Fault;
+  return Index;
+}
+
+} // namespace stalemate

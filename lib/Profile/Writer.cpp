@@ -1,0 +1,175 @@
+#include "stalemate/Profile/Writer.h"
+#include "Lines.h"
+#include "stalemate/Graph/Codec.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Base64.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+raw_ostream &operator<<(raw_ostream &OS, BlockName Name) {
+  OS << Name.Base;
+  return Name.Clone ? OS << '.' << Name.Clone : OS;
+}
+
+std::string hex(uint64_t Value) { return utohexstr(Value, /*LowerCase=*/true); }
+
+/// `Text` with what would break a line, or a word, replaced.
+std::string without(StringRef Text, StringRef Characters) {
+  std::string Clean = Text.str();
+  for (char &C : Clean)
+    if (Characters.contains(C))
+      C = '_';
+  return Clean;
+}
+
+std::vector<const FunctionProfile *> hottestFirst(const Profile &Data) {
+  std::vector<std::pair<double, const FunctionProfile *>> Ranked;
+  Ranked.reserve(Data.Functions.size());
+  for (const FunctionProfile &Function : Data.Functions)
+    Ranked.emplace_back(Function.IsIdle ? 1 : -Function.Cfg.totalCount(),
+                        &Function);
+  stable_sort(Ranked, [](const auto &A, const auto &B) {
+    return std::tie(A.first, A.second->Names.front(), A.second->Module) <
+           std::tie(B.first, B.second->Names.front(), B.second->Module);
+  });
+  auto Functions = make_second_range(Ranked);
+  return {Functions.begin(), Functions.end()};
+}
+
+class ProfileWriter {
+public:
+  ProfileWriter(raw_ostream &OS, const Profile &Data) : OS(OS), Data(Data) {
+    for (const FunctionProfile &Function : Data.Functions)
+      if (!Function.IsIdle)
+        for (const std::string &Name : Function.Names)
+          ++Uses[Name];
+  }
+
+  void run() {
+    writeHeader();
+    for (const FunctionProfile *Function : hottestFirst(Data)) {
+      writePreamble(*Function);
+      if (Function->IsIdle)
+        OS << "@idle " << hex(Function->IdleBody) << ':'
+           << hex(Function->IdleContext);
+      else
+        OS << 'f';
+      OS << ' ' << join(Function->Names, " ") << '\n';
+      if (!Function->IsIdle)
+        writeBody(*Function);
+    }
+    OS << "@end\n";
+  }
+
+private:
+  void writeHeader() {
+    const ProfileHeader &Header = Data.Header;
+    bool HasFingerprints = any_of(Data.Functions, [](const auto &Function) {
+      return Function.Cfg.HasFingerprints;
+    });
+    OS << "v1\n@stalemate format=" << FormatVersion << " scheme="
+       << (HasFingerprints ? currentScheme() : LlvmHashScheme.str());
+    if (Header.LlvmVersion)
+      OS << " llvm=" << Header.LlvmVersion;
+    if (!Header.Target.empty())
+      OS << " target=" << Header.Target;
+    OS << " samples=" << toString(Header.Samples) << '\n';
+  }
+
+  void writePreamble(const FunctionProfile &Function) {
+    // Stock LLVM dies on a repeated name unless `m` lines tell the functions
+    // apart, but without debug info it skips any function that has one.
+    bool IsRepeated =
+        !Function.IsIdle && any_of(Function.Names, [&](const std::string &Name) {
+          return Uses.lookup(Name) > 1;
+        });
+    if (IsRepeated) {
+      std::string Module = without(Function.Module, " \t\r\n");
+      bool IsDistinct = !Module.empty();
+      for (const std::string &Name : Function.Names)
+        IsDistinct &= Written.insert((Twine(Name) + " " + Module).str()).second;
+      OS << "m " << Module << (IsDistinct ? "" : "?") << '\n';
+    }
+    if (IsRepeated || !Function.Module.empty())
+      OS << "@file " << without(Function.Module, "\r\n") << '\n';
+    // LLVM 22 dies on a `u` line.
+    if (Function.Guid)
+      OS << "@guid " << hex(*Function.Guid) << '\n';
+  }
+
+  void writeBody(const FunctionProfile &Function) {
+    const Graph &Cfg = Function.Cfg;
+    writeDirectives(OS, Function);
+    if (Cfg.hasCounts())
+      writeCounts(Cfg);
+    if (Cfg.hasHashes()) {
+      OS << 'h';
+      for (const Block &B : Cfg.Blocks)
+        if (B.Hash)
+          OS << ' ' << B.Id << ':' << hex(*B.Hash);
+      OS << '\n';
+    }
+    if (Cfg.HasFingerprints)
+      OS << "@graph " << encodeBase64(encodeGraph(Cfg)) << '\n';
+    if (Function.Samples != Data.Header.Samples || Function.SampleCount)
+      OS << "@samples " << toString(Function.Samples) << ' '
+         << Function.SampleCount << '\n';
+    for (const IndirectCall &Call : Function.IndirectCalls)
+      OS << "@call " << Call.BlockId << ':' << Call.Count << ' ' << Call.Callee
+         << '\n';
+  }
+
+  void writeCounts(const Graph &Cfg) {
+    OS << 'g';
+    for (const Block &B : Cfg.Blocks) {
+      if (!B.Count)
+        continue;
+      OS << ' ' << B.Id << ':' << *B.Count;
+      for (EdgeIndex Index : B.Out) {
+        const Edge &E = Cfg.Edges[Index];
+        if (E.Count && (*E.Count > 0 || !Cfg.HasFingerprints))
+          OS << ',' << Cfg.Blocks[E.Target].Id << ':' << *E.Count;
+      }
+    }
+    OS << '\n';
+  }
+
+  raw_ostream &OS;
+  const Profile &Data;
+  StringMap<unsigned> Uses;
+  StringSet<> Written;
+};
+
+} // namespace
+
+bool isWritableName(StringRef Name) {
+  return !Name.empty() && Name.front() != '#' && !Name.contains('\0') &&
+         none_of(Name, isSpace);
+}
+
+void writeDirectives(raw_ostream &OS, const FunctionProfile &Function) {
+  for (const std::vector<uint32_t> &Path : Function.ClonePaths) {
+    OS << 'p';
+    for (uint32_t Id : Path)
+      OS << ' ' << Id;
+    OS << '\n';
+  }
+  for (const std::vector<BlockName> &Cluster : Function.Clusters) {
+    OS << 'c';
+    for (BlockName Name : Cluster)
+      OS << ' ' << Name;
+    OS << '\n';
+  }
+  for (const PrefetchTarget &Target : Function.PrefetchTargets)
+    OS << "t " << Target.Block << ',' << Target.Callsite << '\n';
+}
+
+void writeProfile(raw_ostream &OS, const Profile &Data) {
+  ProfileWriter(OS, Data).run();
+}
+
+} // namespace stalemate
