@@ -1,0 +1,60 @@
+"""BOLT, the post-link peer."""
+
+import os
+from pathlib import Path
+
+from . import training
+from .build import Binary, build
+from .context import Context
+from .process import Arg, Command
+from .program import Program
+from .tools import system_tool
+
+_OPTIMISE = ("-reorder-blocks=ext-tsp", "-reorder-functions=cdsort", "-split-functions",
+             "-split-all-cold", "-split-eh", "-infer-stale-profile", "-thread-count=1")
+_MEMORY_CAP = 8 << 30  # On some profiles BOLT grows until it is killed.
+
+
+def _command(ctx: Context, tool: str, *args: Arg) -> Command:
+    return Command([ctx.llvm.tool(tool), *args]).under(
+        system_tool("prlimit", "util-linux"), f"--as={_MEMORY_CAP}")
+
+
+def input_binary(ctx: Context, program: Program) -> Binary:
+    return build(ctx, program, relocations=True)
+
+
+def perf2bolt(ctx: Context, binary: Binary, recording: Path, output: Path) -> Command:
+    kind = "-basic-events" if recording.name == "perf.data" else "-pa"
+    return _command(ctx, "perf2bolt", binary.path, kind, "-p", recording, "-o", output)
+
+
+def profile(ctx: Context, binary: Binary, recording: Path) -> Path:
+    """Return BOLT's YAML profile, the only kind with the hashes that stale matching needs."""
+    def make(out: Path) -> None:
+        # perf2bolt can write YAML too, but from plain samples it leaves the blocks out.
+        perf2bolt(ctx, binary, recording, out / "profile.fdata").run()
+        _command(ctx, "llvm-bolt", binary.path, "-data", out / "profile.fdata",
+                 "-w", out / "profile.yaml", "-o", os.devnull, "-thread-count=1").run()
+
+    return ctx.cache.entry("bolt-yaml", [binary.path, recording], make,
+                           f"{binary.program}: perf2bolt") / "profile.yaml"
+
+
+def exact_profile(ctx: Context, program: Program) -> Path:
+    binary = input_binary(ctx, program)
+    return profile(ctx, binary, training.pre_aggregated(ctx, binary))
+
+
+def optimise(ctx: Context, program: Program, yaml: Path) -> Binary:
+    binary = input_binary(ctx, program)
+    name = binary.path.name
+
+    def make(out: Path) -> None:
+        command = _command(ctx, "llvm-bolt", binary.path, "-data", yaml, *_OPTIMISE,
+                           "-o", out / name)
+        (out / "bolt.log").write_text(command.run())
+
+    entry = ctx.cache.entry("bolt", [binary.path, yaml, *_OPTIMISE], make, f"{program}: BOLT")
+    files = {"input": binary.path, "profile": yaml, "BOLT messages": entry / "bolt.log"}
+    return Binary(program, entry / name, files, compile=None)

@@ -1,0 +1,103 @@
+"""The command line."""
+
+import argparse
+import os
+import platform
+import sys
+from pathlib import Path
+
+from .cache import Cache
+from .context import Context
+from .options import Options
+from .process import BenchError, progress
+from .subjects import SUBJECTS
+from .tables import (aarch64, convert, cost, flags, pgo, report, rounds, samples, scale, steps,
+                     wrong)
+from .tables import main as main_table
+from .tools import BENCH_DIR, LLVM, Product
+
+_TABLES = {module.__name__.rpartition(".")[2]: module for module in (
+    main_table, flags, aarch64, wrong, steps, pgo, rounds, samples, report, cost, convert, scale)}
+
+
+def _count(text: str) -> int:
+    if not text.isdigit():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a count")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    tables = "\n".join(f"  {name:9} {str(module.__doc__).splitlines()[0]}"
+                       for name, module in _TABLES.items())
+    parser = argparse.ArgumentParser(
+        prog="bench/run", formatter_class=argparse.RawDescriptionHelpFormatter,
+        description=f"Measure Stalemate and print Markdown tables.\n\ntables:\n{tables}",
+        epilog="example:\n  bench/run --from 3.46.0 --row stalemate --no-timing --losers 10")
+    add = parser.add_argument
+    add("tables", nargs="*", metavar="TABLE", help="a table, or 'all' (default: main)")
+    add("--subject", action="append", default=[], choices=[each.name for each in SUBJECTS],
+        help="measure this subject; repeats")
+    add("--from", dest="old", action="append", default=[], metavar="RELEASE",
+        choices=[release.version for each in SUBJECTS for release in each.releases],
+        help="take profiles from this release (%(choices)s); repeats")
+    add("--row", action="append", default=[], metavar="NAME",
+        help="run only these rows and their baselines; takes wildcards; repeats")
+    add("--list", action="store_true", help="print the names of the rows, and run nothing")
+    add("--losers", nargs="?", type=_count, default=0, const=15, metavar="N",
+        help="list the N functions (default 15) that lose most against fresh")
+    add("--losers-by", choices=("branches", "misses", "instructions"), default="branches")
+    add("--paths", action="store_true", help="print each row's files and its llc command")
+    add("--no-timing", action="store_true", help="skip all that needs a quiet machine")
+    add("--run-pairs", type=_count, default=30, metavar="N",
+        help="timed runs of each binary (default %(default)s; 0 for none)")
+    add("--compile-pairs", type=_count, default=3, metavar="N",
+        help="timed runs of each compile or conversion (default %(default)s; 0 for none)")
+    add("--build", type=Path, default=BENCH_DIR.parent / "build", metavar="DIR",
+        help="Stalemate's CMake build directory (default: build)")
+    add("--profile-with", type=Path, metavar="DIR",
+        help="make profiles with this other build, so that they stay cached while tuning")
+    add("--plugin-flag", action="append", default=[], metavar="FLAG",
+        help="a back-end flag for Stalemate's rows, as --plugin-flag=-x=y; repeats")
+    add("--llvm", type=Path, metavar="DIR",
+        help="LLVM's prefix (default: $LLVM_DIR, or that of llvm-config)")
+    cache_home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    add("--cache", type=Path, default=cache_home / "stalemate-bench", metavar="DIR",
+        help="where sources and results are kept (default: $XDG_CACHE_HOME/stalemate-bench)")
+    return parser
+
+
+def _run(args: argparse.Namespace, names: list[str]) -> None:
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        raise BenchError("the benchmark runs on x86-64 Linux only")
+    cache = Cache(args.cache)
+    product = Product(cache, args.build)
+    recorder = Product(cache, args.profile_with) if args.profile_with else product
+    ctx = Context(cache, LLVM(args.llvm), product, recorder, tuple(args.plugin_flag))
+    options = Options(args.subject, args.old, args.row, args.list, not args.no_timing,
+                      args.run_pairs, args.compile_pairs, args.losers, args.losers_by, args.paths)
+    for name in names:
+        seen = len(options.offered)
+        _TABLES[name].run(ctx, options)
+        if args.list:
+            print(f"{name}: {' '.join(dict.fromkeys(options.offered[seen:]))}")
+        elif len(options.offered) == seen:
+            progress(f"skipping {name}, which is all timing")
+    if unused := options.unused_patterns():
+        raise BenchError(f"no row of {', '.join(names)} is called '{unused[0]}'; see --list")
+
+
+def main() -> int:
+    parser = _parser()
+    args = parser.parse_intermixed_args()
+    names = list(_TABLES) if args.tables == ["all"] else args.tables or ["main"]
+    for name in names:
+        if name not in _TABLES:
+            parser.error(f"there is no table '{name}'; choose from {', '.join(_TABLES)}")
+    try:
+        _run(args, names)
+    except (BenchError, OSError) as error:
+        print(f"bench: error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,154 @@
+"""Measure builds of one program between two baselines: no profile and fresh Propeller."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from . import methods, timing
+from .build import Binary
+from .context import Context
+from .markdown import print_table
+from .measure import Measurement, measure
+from .options import Options
+from .process import BenchError
+from .program import Program
+from .subjects import MEASURING_SEED
+
+_TIMED_ROUNDS_FACTOR = 5  # Makes start-up negligible.
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str  # For --row.
+    label: str
+    source: str  # Where the profile came from.
+    build: Callable[[], Binary]
+    own_fresh: "Row | None" = None  # A second yardstick, for a tool with another ceiling.
+
+
+@dataclass(frozen=True)
+class Result:
+    row: Row
+    binary: Binary
+    counts: Measurement
+
+
+def baselines(ctx: Context, new: Program) -> list[Row]:
+    return [Row("none", "No profile", "", partial(methods.no_profile, ctx, new)),
+            Row("fresh", "Fresh Propeller", new.release.version,
+                partial(methods.clusters, ctx, new, new))]
+
+
+def evaluate(ctx: Context, rows: Sequence[Row]) -> list[Result]:
+    """Build and measure rows, whose output must all be the same as that of the first."""
+    results: list[Result] = []
+    for row in rows:
+        binary = row.build()
+        results.append(Result(row, binary, measure(ctx, binary)))
+        output, expected = results[-1].counts.output, results[0].counts.output
+        if output != expected:
+            raise BenchError(f"'{row.label}' changed the output of {binary.path} "
+                             f"from {expected!r} to {output!r}")
+    return results
+
+
+def recovery(metric: str, result: Result, none: Result, fresh: Result) -> float | None:
+    value, worst, best = (each.counts.total(metric) for each in (result, none, fresh))
+    if value is None or worst is None or best is None or worst <= best:
+        return None
+    return (worst - value) / (worst - best)
+
+
+def _change(metric: str, result: Result, baseline: Result) -> str:
+    value, base = result.counts.total(metric), baseline.counts.total(metric)
+    return f"{value / base - 1:+.2%}" if value and base else ""
+
+
+def _count_columns(results: Sequence[Result]) -> dict[str, list[str]]:
+    none = results[0]
+
+    def totals(metric: str) -> list[str]:
+        return [f"{result.counts.total(metric):,}" for result in results]
+
+    def recovered(metric: str, result: Result) -> str:
+        share = recovery(metric, result, none, results[1])
+        own = next((recovery(metric, result, none, other) for other in results
+                    if other.row is result.row.own_fresh), None)
+        return ("" if share is None else f"{share:.1%}") + ("" if own is None else f" ({own:.0%})")
+
+    columns = {"Taken branches": totals("branches"),
+               "Branches vs none": [_change("branches", result, none) for result in results],
+               "Branches recovered": [recovered("branches", result) for result in results]}
+    if none.counts.total("misses"):
+        columns["L1i misses"] = totals("misses")
+        columns["Misses recovered"] = [recovered("misses", result) for result in results]
+    columns["Instructions"] = totals("instructions")
+    columns["Instructions vs fresh"] = [_change("instructions", result, results[1])
+                                        for result in results]
+    return columns
+
+
+def _timing_columns(options: Options, results: Sequence[Result]) -> dict[str, list[str]]:
+    program = results[0].binary.program
+    columns = {}
+    if options.run_pairs and program.variant.is_native:
+        rounds = program.subject.rounds * _TIMED_ROUNDS_FACTOR
+        runs = timing.interleave(
+            {str(index): program.command(result.binary.path, MEASURING_SEED, rounds)
+             for index, result in enumerate(results)}, options.run_pairs, str(program))
+        columns["Run time vs fresh"] = [timing.paired_ratio(each, runs["1"])
+                                        for each in runs.values()]
+    if options.compile_pairs and results[0].binary.compile:
+        compiles = timing.interleave(
+            {str(index): result.binary.compile for index, result in enumerate(results)
+             if result.binary.compile}, options.compile_pairs, f"llc on {program}")
+        rows = [compiles.get(str(index)) for index in range(len(results))]
+        columns["llc time vs none"] = [timing.paired_ratio(each, compiles["0"]) if each else ""
+                                       for each in rows]
+        columns["llc peak MB"] = [f"{timing.megabytes(each):.0f}" if each else "" for each in rows]
+    return columns
+
+
+def _print_losers(options: Options, result: Result, none: Result, fresh: Result) -> None:
+    metric = options.losers_by
+    if metric not in result.counts.by_function:
+        return
+    value, worst, best = (each.counts.by_function[metric] for each in (result, none, fresh))
+    loss = {name: count - best.get(name, 0) for name, count in value.items()}
+    names = sorted((name for name in loss if loss[name] > 0), key=lambda name: -loss[name])
+
+    def cells(name: str, *tables: Mapping[str, int]) -> list[str]:
+        return [f"`{name}`", *(f"{table.get(name, 0):,}" for table in tables)]
+
+    print_table(f"{result.row.label}, profile from {result.row.source}: most {metric} over fresh",
+                ["Function", "Loss", "This build", "Fresh", "No profile"],
+                [cells(name, loss, value, best, worst) for name in names[:options.losers]])
+
+
+def _print_paths(results: Sequence[Result]) -> None:
+    for result in results:
+        print(f"{result.row.label}, {result.row.source or 'baseline'}:")
+        for role, path in {"binary": result.binary.path, **result.binary.files}.items():
+            print(f"    {role}: {path}")
+        if result.binary.compile:
+            print(f"    $ {result.binary.compile}")
+    print()
+
+
+def compare(ctx: Context, options: Options, title: str, new: Program, rows: Sequence[Row]) -> None:
+    """Print the table of the rows that the user chose."""
+    rows = [row for row in rows if options.wants(row.name)]
+    if not rows:
+        return
+    results = evaluate(ctx, baselines(ctx, new) + rows)
+    columns = {"Build": [result.row.label for result in results],
+               "Profile from": [result.row.source for result in results],
+               **_count_columns(results)}
+    if options.timing:
+        columns |= _timing_columns(options, results)
+    print_table(title, list(columns), list(zip(*columns.values())), text_columns=2)
+    if options.losers:
+        for result in results[2:]:
+            _print_losers(options, result, results[0], results[1])
+    if options.paths:
+        _print_paths(results)

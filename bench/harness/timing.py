@@ -1,0 +1,66 @@
+"""CPU time and peak memory, from interleaved runs. Never cached."""
+
+import math
+import random
+import statistics
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .process import Command, progress
+
+# Student's t for a two-sided 95% interval, by degrees of freedom.
+_T = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 5: 2.57, 6: 2.45, 7: 2.36, 8: 2.31, 9: 2.26,
+      12: 2.18, 15: 2.13, 19: 2.09, 29: 2.05, 59: 2.00}
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float  # User plus system, children included.
+    megabytes: float
+    signal: int  # What killed it, or 0.
+
+
+def _usage(command: Command, may_be_killed: bool) -> Usage:
+    launcher = command.under(sys.executable, "-I", "-S", Path(__file__).with_name("rusage.py"))
+    with tempfile.NamedTemporaryFile("r", errors="replace") as log:
+        status, seconds, kibibytes = launcher.run(Path(log.name)).split()
+        if int(status) > 0 or (int(status) < 0 and not may_be_killed):
+            raise command.failure(int(status), log.read())
+    return Usage(float(seconds), int(kibibytes) * 1024 / 1e6, -int(status))
+
+
+def interleave(commands: Mapping[str, Command], repeats: int, what: str,
+               may_be_killed: bool = False) -> dict[str, list[Usage]]:
+    """Run every command once a round, in a new order each time, so that drift hits all alike."""
+    progress(f"timing {what}: {len(commands)} commands, {repeats} times each")
+    results: dict[str, list[Usage]] = {name: [] for name in commands}
+    shuffler = random.Random(0)
+    for _ in range(repeats):
+        for name in shuffler.sample(list(commands), len(commands)):
+            if not any(run.signal for run in results[name]):
+                results[name].append(_usage(commands[name], may_be_killed))
+    return results
+
+
+def seconds(runs: Sequence[Usage]) -> float:
+    return statistics.median(run.seconds for run in runs)
+
+
+def megabytes(runs: Sequence[Usage]) -> float:
+    return statistics.median(run.megabytes for run in runs)
+
+
+def paired_ratio(runs: Sequence[Usage], baseline: Sequence[Usage]) -> str:
+    """Format the geometric mean of the rounds' time ratios, with its 95% interval."""
+    if runs is baseline:
+        return "1"
+    logs = [math.log(run.seconds / base.seconds) for run, base in zip(runs, baseline, strict=True)]
+    mean = statistics.fmean(logs)
+    if len(logs) == 1:
+        return f"{math.exp(mean):.3f}"
+    t = _T[max(degrees for degrees in _T if degrees < len(logs))]
+    margin = t * statistics.stdev(logs) / math.sqrt(len(logs))
+    return f"{math.exp(mean):.3f} [{math.exp(mean - margin):.3f}, {math.exp(mean + margin):.3f}]"
