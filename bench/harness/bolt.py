@@ -20,7 +20,7 @@ def _command(ctx: Context, tool: str, *args: Arg) -> Command:
         system_tool("prlimit", "util-linux"), f"--as={_MEMORY_CAP}")
 
 
-def input_binary(ctx: Context, program: Program) -> Binary:
+def _input_binary(ctx: Context, program: Program) -> Binary:
     return build(ctx, program, relocations=True)
 
 
@@ -31,23 +31,26 @@ def perf2bolt(ctx: Context, binary: Binary, recording: Path, output: Path) -> Co
 
 def profile(ctx: Context, binary: Binary, recording: Path) -> Path:
     """Return BOLT's YAML profile, the only kind with the hashes that stale matching needs."""
+    # Keeping relocations moves data but no code, so BOLT can share the others' recording.
+    relocatable = _input_binary(ctx, binary.program).path
+
     def make(out: Path) -> None:
         # perf2bolt can write YAML too, but from plain samples it leaves the blocks out.
         perf2bolt(ctx, binary, recording, out / "profile.fdata").run()
-        _command(ctx, "llvm-bolt", binary.path, "-data", out / "profile.fdata",
+        _command(ctx, "llvm-bolt", relocatable, "-data", out / "profile.fdata",
                  "-w", out / "profile.yaml", "-o", os.devnull, "-thread-count=1").run()
 
-    return ctx.cache.entry("bolt-yaml", [binary.path, recording], make,
+    return ctx.cache.entry("bolt-yaml", [relocatable, recording], make,
                            f"{binary.program}: perf2bolt") / "profile.yaml"
 
 
 def exact_profile(ctx: Context, program: Program) -> Path:
-    binary = input_binary(ctx, program)
+    binary = build(ctx, program)
     return profile(ctx, binary, training.pre_aggregated(ctx, binary))
 
 
 def optimise(ctx: Context, program: Program, yaml: Path) -> Binary:
-    binary = input_binary(ctx, program)
+    binary = _input_binary(ctx, program)
     name = binary.path.name
 
     def make(out: Path) -> None:

@@ -11,7 +11,7 @@ from ..program import Program
 
 
 def _bolt(ctx: Context, new: Program, old: Program) -> Binary:
-    binary = bolt.input_binary(ctx, old)
+    binary = methods.no_profile(ctx, old)
     return bolt.optimise(ctx, new, bolt.profile(ctx, binary, perf.record(ctx, binary)))
 
 
