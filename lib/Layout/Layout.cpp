@@ -1,4 +1,5 @@
 #include "stalemate/Layout/Layout.h"
+#include "../Match/Tune.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Transforms/Utils/CodeLayout.h"
 
@@ -90,6 +91,27 @@ void legalize(const Graph &Cfg, Layout &Blocks) {
          });
   gather(Blocks, FirstSectionWith(IsPad), IsPad);
   erase_if(Blocks.Clusters, [](const auto &Cluster) { return Cluster.empty(); });
+}
+
+BitVector hotLoopTops(const Graph &Cfg, const Flow &Counts,
+                      ArrayRef<BlockIndex> Order) {
+  uint64_t MinTurns = TUNE(turns, 8);
+  std::vector<size_t> Position(Cfg.size());
+  for (auto [Index, B] : enumerate(Order))
+    Position[B] = Index;
+  BitVector Tops(Cfg.size());
+  for (BlockIndex B = 1; B < Cfg.size(); ++B) {
+    uint64_t Backward = 0, Fallen = 0;
+    for (EdgeIndex E : Cfg.Blocks[B].In) {
+      size_t From = Position[Cfg.Edges[E].Source];
+      if (!Cfg.Blocks[Cfg.Edges[E].Source].JumpsIndirectly && From >= Position[B])
+        Backward += Counts.Edges[E];
+      else if (From + 1 == Position[B])
+        Fallen = Counts.Edges[E];
+    }
+    Tops[B] = Backward / MinTurns > std::max(Fallen, Counts.Blocks[EntryBlock]);
+  }
+  return Tops;
 }
 
 double takenBranches(const Graph &Cfg, const Flow &Counts,

@@ -1,1 +1,1 @@
-stalemate_add_room(Plan SOURCES Clusters.cpp USES Infer Layout Profile)
+stalemate_add_room(Plan SOURCES BorrowedBiases.cpp Clusters.cpp GivenClusters.cpp Plan.cpp Summary.cpp Transfer.cpp USES Infer Layout Match)

@@ -67,6 +67,9 @@ struct Block {
   bool JumpsIndirectly = false;
   /// LLVM hashed a pointer into Hash's operand lane, which is then noise.
   bool HasNoisyHash = false;
+  /// A profile's hashes are taken at the very end of the pipeline, and by then
+  /// branch protection may have changed this block's.
+  bool ChangesLate = false;
 
   /// Kept by Graph::addEdge.
   llvm::SmallVector<EdgeIndex, 2> Out, In;

@@ -30,6 +30,11 @@ Layout layOut(const Graph &Cfg, const Flow &Counts,
 /// the entry's section, and all landing pads to the first section with one.
 void legalize(const Graph &Cfg, Layout &Blocks);
 
+/// The blocks at the top of a loop in `Order` that are worth aligning: jumped
+/// back to far more often than the padding before them would be run through.
+llvm::BitVector hotLoopTops(const Graph &Cfg, const Flow &Counts,
+                            llvm::ArrayRef<BlockIndex> Order);
+
 /// How many branches would be taken, with the blocks in `Order`.
 double takenBranches(const Graph &Cfg, const Flow &Counts,
                      llvm::ArrayRef<BlockIndex> Order);

@@ -7,14 +7,11 @@
 
 #include "stalemate/Layout/Layout.h"
 #include "stalemate/Match/BlockMatch.h"
-#include "stalemate/Match/Subject.h"
-#include "stalemate/Profile/Index.h"
+#include "stalemate/Match/FunctionFinder.h"
 #include <memory>
 #include <string>
 
 namespace stalemate {
-
-class FunctionFinder;
 
 struct PlanOptions {
   /// Match by block ID alone.
@@ -43,15 +40,6 @@ enum class Verdict : uint8_t {
   Skipped,
 };
 
-/// How a function came by its profile.
-enum class Origin : uint8_t {
-  SameName,
-  /// It is the profiled function under another name.
-  Renamed,
-  /// It is new, and shares code with the profiled function.
-  Borrowed,
-};
-
 struct Plan {
   Verdict Outcome = Verdict::NotProfiled;
   /// Why the function is left alone, as a clause for a message.
@@ -69,6 +57,8 @@ struct Plan {
   /// identical partner, and a changed one.
   double ExactShare = 0;
   double LooseShare = 0;
+  /// Unmatched branches whose bias was found in another function.
+  unsigned BorrowedBranches = 0;
 
   /// Conserved counts, in units that do not depend on the profile's scale;
   /// times `Scale`, they are in the profile's. Empty without `g` lines.
@@ -90,21 +80,28 @@ struct Plan {
   Flow profileCounts(const Graph &Cfg) const;
 };
 
+llvm::StringRef toString(Verdict Outcome);
+/// What matched and what was inferred, or why nothing is done, in one line.
+std::string summarize(const Plan &Decided, const Graph &Cfg);
+
+/// Whether the function's `c`, `p` and `t` lines are left to stock LLVM, there
+/// being nothing to match its blocks by.
+bool isLeftToStock(const FunctionProfile &Function, const PlanOptions &Options);
+
 /// Plans functions against one profile. Threads can share it.
 class Planner {
 public:
-  explicit Planner(const ProfileIndex &Index);
-  ~Planner();
+  explicit Planner(const ProfileIndex &Index) : Index(Index), Finder(Index) {}
 
   /// Fails only if a function that it had to read is malformed.
   llvm::Expected<Plan> plan(const Subject &Function, const PlanOptions &Options,
                             WarningHandler Warn) const;
 
-  const FunctionFinder &finder() const { return *Finder; }
+  const FunctionFinder &finder() const { return Finder; }
 
 private:
   const ProfileIndex &Index;
-  std::unique_ptr<FunctionFinder> Finder;
+  FunctionFinder Finder;
 };
 
 } // namespace stalemate

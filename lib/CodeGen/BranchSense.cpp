@@ -1,0 +1,145 @@
+#include "BranchSense.h"
+#include "stalemate/Graph/Hashing.h"
+#include "llvm/CodeGen/MachineBasicBlock.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+class Labeller {
+public:
+  explicit Labeller(Snapshot &Function)
+      : Cfg(Function.Cfg), Blocks(Function.Blocks) {}
+
+  void label(BlockIndex B) {
+    ArrayRef<EdgeIndex> Out = Cfg.Blocks[B].Out;
+    if (Out.size() < 2)
+      return;
+    const BasicBlock *Own = Blocks[B]->getBasicBlock();
+    const Instruction *Last = Own ? Own->getTerminator() : nullptr;
+    if (Out.size() == 2) {
+      const BasicBlock *First = destination(Out[0]);
+      const BasicBlock *Second = destination(Out[1]);
+      const auto *Branch = dyn_cast_or_null<BranchInst>(Last);
+      if (!leadsToBoth(Branch, First, Second))
+        if (const BranchInst *Copied = branchBetween(First, Second))
+          Branch = Copied;
+      if (Branch && Branch->isConditional())
+        return labelBranch(*Branch, Out, First, Second);
+    }
+    if (const auto *Switch = dyn_cast_or_null<SwitchInst>(Last))
+      for (EdgeIndex E : Out)
+        Cfg.Edges[E].Label = caseLabels(*Switch).lookup(destination(E));
+  }
+
+private:
+  /// The IR block behind an edge, past a block that only splits the edge.
+  const BasicBlock *destination(EdgeIndex E) const {
+    const MachineBasicBlock *Target = Blocks[Cfg.Edges[E].Target];
+    if (!Target->getBasicBlock() && Target->succ_size() == 1)
+      Target = *Target->succ_begin();
+    return Target->getBasicBlock();
+  }
+
+  static bool leadsToBoth(const BranchInst *Branch, const BasicBlock *First,
+                          const BasicBlock *Second) {
+    return Branch && Branch->isConditional() &&
+           std::minmax<const BasicBlock *>({Branch->getSuccessor(0),
+                                            Branch->getSuccessor(1)}) ==
+               std::minmax({First, Second});
+  }
+
+  /// After merging and tail duplication, a block may end in another's branch.
+  static const BranchInst *branchBetween(const BasicBlock *First,
+                                         const BasicBlock *Second) {
+    constexpr unsigned MaxPredecessors = 8;
+    for (const BasicBlock *Target : {First, Second}) {
+      if (!Target || Target->hasNPredecessorsOrMore(MaxPredecessors + 1))
+        continue;
+      // The order of predecessors is not stable, so only a sole find counts.
+      SmallVector<const BranchInst *, 2> Found;
+      for (const BasicBlock *Source : predecessors(Target))
+        if (const auto *Branch = dyn_cast<BranchInst>(Source->getTerminator());
+            leadsToBoth(Branch, First, Second))
+          Found.push_back(Branch);
+      return Found.size() == 1 ? Found.front() : nullptr;
+    }
+    return nullptr;
+  }
+
+  void labelBranch(const BranchInst &Branch, ArrayRef<EdgeIndex> Out,
+                   const BasicBlock *First, const BasicBlock *Second) {
+    // `a && b` is two machine blocks, and the first leads to one IR successor.
+    const BasicBlock *Then = Branch.getSuccessor(0);
+    const BasicBlock *Else = Branch.getSuccessor(1);
+    bool FirstIsThen = First == Then || Second == Else;
+    if (FirstIsThen == (First == Else || Second == Then))
+      return;
+    if (const auto *Compare = dyn_cast<CmpInst>(Branch.getCondition()))
+      FirstIsThen ^= CanonicalCompare(*Compare).IsInverted;
+    Cfg.Edges[Out[0]].Label = FirstIsThen ? WhenTrue : WhenFalse;
+    Cfg.Edges[Out[1]].Label = FirstIsThen ? WhenFalse : WhenTrue;
+  }
+
+  using CaseLabels = DenseMap<const BasicBlock *, uint8_t>;
+
+  const CaseLabels &caseLabels(const SwitchInst &Switch) {
+    auto [Slot, IsNew] = Switches.try_emplace(&Switch);
+    CaseLabels &Labels = Slot->second;
+    if (!IsNew)
+      return Labels;
+    constexpr unsigned Values = UINT8_MAX - FirstCase;
+    for (const auto &Case : Switch.cases()) {
+      uint8_t &Label = Labels[Case.getCaseSuccessor()];
+      uint64_t Hash = mix(Case.getCaseValue()->getLimitedValue());
+      Label = std::max<uint8_t>(Label, FirstCase + 1 + (Hash % Values));
+    }
+    Labels[Switch.getDefaultDest()] = FirstCase;
+    return Labels;
+  }
+
+  Graph &Cfg;
+  ArrayRef<MachineBasicBlock *> Blocks;
+  DenseMap<const SwitchInst *, CaseLabels> Switches;
+};
+
+} // namespace
+
+CanonicalCompare::CanonicalCompare(const CmpInst &Compare) {
+  CmpInst::Predicate Predicate = Compare.getPredicate();
+  if (Compare.isFPPredicate()) {
+    Kind = Floating;
+    IsInverted = CmpInst::isUnordered(Predicate);
+    return;
+  }
+  const Value *Right = Compare.getOperand(1);
+  if (const auto *Constant = dyn_cast<ConstantInt>(Right))
+    Bound = Constant->getValue().trySExtValue();
+  else if (isa<ConstantPointerNull>(Right))
+    Bound = 0;
+  if (Compare.isEquality()) {
+    IsInverted = Predicate == CmpInst::ICMP_NE;
+    return;
+  }
+  Kind = Compare.isSigned() ? SignedLess : UnsignedLess;
+  if (!Bound) {
+    // `a > b` is `b < a`, and `a >= b` is its inverse.
+    IsInverted = CmpInst::isNonStrictPredicate(Predicate);
+    return;
+  }
+  IsInverted = ICmpInst::isGT(Predicate) || ICmpInst::isGE(Predicate);
+  if (ICmpInst::isGT(Predicate) || ICmpInst::isLE(Predicate))
+    Bound = static_cast<int64_t>(static_cast<uint64_t>(*Bound) + 1);
+}
+
+void labelEdges(Snapshot &Function) {
+  Labeller Edges(Function);
+  for (BlockIndex B = 0; B < Function.Cfg.size(); ++B)
+    Edges.label(B);
+}
+
+} // namespace stalemate

@@ -1,0 +1,35 @@
+#include "Diagnostics.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
+#include "llvm/Support/WithColor.h"
+#include <mutex>
+
+using namespace llvm;
+
+namespace stalemate {
+
+void warnOnce(LLVMContext &Context, const std::string &Message) {
+  static std::mutex Lock;
+  static StringSet<> Given;
+  std::lock_guard Guard(Lock);
+  if (Given.insert(Message).second)
+    Context.diagnose(DiagnosticInfoGeneric("stalemate: " + Message, DS_Warning));
+}
+
+// An error through the LLVMContext would let code generation go on, and a
+// ThinLTO cache would keep objects that were built without their profile.
+// report_fatal_error runs destructors under the linker's other threads.
+void exitWithError(Error Fault) {
+  static std::once_flag Printed;
+  std::string Message = toString(std::move(Fault));
+  std::call_once(Printed, [&] {
+    WithColor::error(errs(), "stalemate") << Message << '\n';
+    sys::RunInterruptHandlers();
+  });
+  sys::Process::Exit(1, /*NoCleanup=*/true);
+}
+
+} // namespace stalemate

@@ -1,0 +1,27 @@
+#ifndef STALEMATE_LIB_CODEGEN_DIAGNOSTICS_H
+#define STALEMATE_LIB_CODEGEN_DIAGNOSTICS_H
+
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class LLVMContext;
+} // namespace llvm
+
+namespace stalemate {
+
+/// Warns through the host, once a process for each text: a ThinLTO link would
+/// repeat it for every module.
+void warnOnce(llvm::LLVMContext &Context, const std::string &Message);
+
+/// Prints one line, removes the host's unfinished outputs and exits with 1.
+[[noreturn]] void exitWithError(llvm::Error Fault);
+
+template <typename Value> Value orExit(llvm::Expected<Value> Result) {
+  if (!Result)
+    exitWithError(Result.takeError());
+  return std::move(*Result);
+}
+
+} // namespace stalemate
+
+#endif

@@ -1,0 +1,89 @@
+// Sets branch probabilities right after instruction selection, so that register
+// allocation, sinking, shrink wrapping, tail duplication and block placement
+// all work from the profile.
+
+#include "../Match/Tune.h"
+#include "Passes.h"
+#include "ProfileLoader.h"
+#include "stalemate/CodeGen/Pipeline.h"
+#include "stalemate/CodeGen/Snapshot.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/IR/Function.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+/// Clusters that someone arranged on purpose hold only while the function keeps
+/// its blocks, which new probabilities would change.
+bool hasElaborateClusters(const FunctionProfile &Profiled) {
+  return Profiled.Clusters.size() > 1 || !Profiled.ClonePaths.empty();
+}
+
+void publish(const Snapshot &Function, const Plan &Decided, BlockIndex B) {
+  const Graph &Cfg = Function.Cfg;
+  MachineBasicBlock &MBB = *Function.Blocks[B];
+  auto Count = static_cast<double>(Decided.Counts.Blocks[B]);
+  if (Count == 0 || Cfg.Blocks[B].Out.size() < 2 ||
+      Cfg.Blocks[B].Out.size() != MBB.succ_size() ||
+      !MBB.hasSuccessorProbabilities())
+    return;
+  auto Next = MBB.succ_begin();
+  for (EdgeIndex E : Cfg.Blocks[B].Out) {
+    // No edge is impossible: the next workload may take it.
+    double Floor = Decided.IsCold[Cfg.Edges[E].Target] ||
+                           Decided.Counts.Blocks[Cfg.Edges[E].Target] > 0
+                       ? TUNE(coldp, 1e-4)
+                       : TUNE(unkp, 2e-2);
+    double Share = std::max(static_cast<double>(Decided.Counts.Edges[E]) / Count,
+                            Floor * Cfg.Edges[E].Prior);
+    auto Numerator = static_cast<uint32_t>(
+        std::ceil(std::min(Share, 1.0) * BranchProbability::getDenominator()));
+    MBB.setSuccProbability(Next++, BranchProbability::getRaw(Numerator));
+  }
+  MBB.normalizeSuccProbs();
+}
+
+class EarlyPublishing : public MachineFunctionPass {
+public:
+  static char ID;
+
+  EarlyPublishing() : MachineFunctionPass(ID) {}
+
+  StringRef getPassName() const override { return "Stalemate Early Publishing"; }
+
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.addRequired<ProfileLoader>();
+    MachineFunctionPass::getAnalysisUsage(AU);
+  }
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    const auto &Loader = getAnalysis<ProfileLoader>();
+    const Function &F = MF.getFunction();
+    if (!Loader.hasFingerprints() || MF.size() < 2 || F.hasOptNone() ||
+        (F.hasProfileData() && !settings().OverridePgo))
+      return false;
+    Snapshot Current = Snapshot::take(MF);
+    Plan Decided = Loader.plan(F, Current.Cfg, /*WantLayout=*/false);
+    if (!Decided.hasCounts() || Decided.Basis != MatchBasis::Fingerprints ||
+        hasElaborateClusters(*Decided.Source))
+      return false;
+    for (BlockIndex B = 0; B < Current.Cfg.size(); ++B)
+      publish(Current, Decided, B);
+    return true;
+  }
+};
+
+char EarlyPublishing::ID = 0;
+
+} // namespace
+
+const PassInfo &earlyPublishingPass() {
+  return describePass<EarlyPublishing>(
+      "stalemate-publish", "Set branch probabilities from a stale profile");
+}
+
+} // namespace stalemate

@@ -1,0 +1,153 @@
+#include "stalemate/CodeGen/Pipeline.h"
+#include "Diagnostics.h"
+#include "HostOptions.h"
+#include "Passes.h"
+#include "ProfileLoader.h"
+#include "stalemate/CodeGen/BasicBlockMatchingAndInference.h"
+#include "llvm/CodeGen/AsmPrinter.h"
+#include "llvm/CodeGen/BasicBlockSectionsProfileReader.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/LegacyPassManagers.h"
+#include "llvm/InitializePasses.h"
+#include "llvm/Target/TargetMachine.h"
+#include <mutex>
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+bool hasProfile(const TargetMachine &TM) {
+  return TM.getBBSectionsType() == BasicBlockSection::List;
+}
+
+/// Says, where the target is one that we cannot serve, that nothing was done.
+class Unsupported : public ImmutablePass {
+public:
+  static char ID;
+
+  explicit Unsupported(const TargetMachine &TM)
+      : ImmutablePass(ID), Target(TM.getTargetTriple().str()) {}
+
+  StringRef getPassName() const override { return "Stalemate Target Check"; }
+
+  bool doInitialization(Module &M) override {
+    warnOnce(M.getContext(), "not running: only ELF on x86-64 and AArch64 is "
+                             "supported, and the target is " +
+                                 Target);
+    return false;
+  }
+
+private:
+  std::string Target;
+};
+
+char Unsupported::ID = 0;
+
+bool isSupported(const Triple &Target) {
+  return Target.isOSBinFormatELF() &&
+         (Target.getArch() == Triple::x86_64 || Target.isAArch64());
+}
+
+/// llc goes on after it fails to read the profile, and would then crash.
+void checkProfileWasRead(const TargetMachine &TM) {
+  if (!hasProfile(TM) || TM.Options.BBSectionsFuncListBuf)
+    return;
+  auto *Path = givenOption<std::string>("basic-block-sections");
+  exitWithError(createStringError(Twine(Path ? Path->getValue() : "profile") +
+                                  ": cannot read the profile"));
+}
+
+/// We take the place of LLVM's own matching, which would also keep its passes
+/// from applying the `c` lines that we leave to them.
+void switchOffStockMatching() {
+  static std::once_flag Done;
+  std::call_once(Done, [] {
+    if (auto *Option = givenOption<bool>("basic-block-section-match-infer"))
+      Option->setValue(false);
+  });
+}
+
+} // namespace
+
+Settings &settings() {
+  static Settings Current;
+  return Current;
+}
+
+void initializePasses(PassRegistry &Registry) {
+  static std::once_flag Done;
+  std::call_once(Done, [&] {
+    initializeMachineBlockHashInfoPass(Registry);
+    initializeBasicBlockSectionsPass(Registry);
+    for (const PassInfo *Info :
+         {&describePass<ProfileLoader>("stalemate-load-profile",
+                                       "Hold a Propeller profile", true),
+          &describePass<BasicBlockMatchingAndInference>(
+              "stalemate-match-infer", "Match a stale profile and infer weights",
+              true),
+          &earlyPublishingPass(), &recordPass(), &callGraphPass(), &layoutPass(),
+          &printerPass()})
+      Registry.registerPass(*Info);
+  });
+}
+
+void addPasses(TargetMachine &TM, legacy::PassManagerBase &PM,
+               TargetPassConfig *Config) {
+  if (!hasProfile(TM) && !TM.Options.BBAddrMap)
+    return;
+  checkProfileWasRead(TM);
+  if (!isSupported(TM.getTargetTriple())) {
+    PM.add(new Unsupported(TM));
+    return;
+  }
+  PassRegistry &Registry = *PassRegistry::getPassRegistry();
+  initializePasses(Registry);
+  auto Insert = [&](AnalysisID After, const PassInfo &Added) {
+    Config->insertPass(After, Added.getTypeInfo());
+  };
+  AnalysisID Sections =
+      Registry.getPassInfo(StringRef("bbsections-prepare"))->getTypeInfo();
+
+  // The reader's place in the pipeline is before LLVM clones any block.
+  if (TM.Options.BBAddrMap && settings().RecordFingerprints)
+    Insert(hasProfile(TM) ? &BasicBlockSectionsProfileReaderWrapperPass::ID
+                          : Sections,
+           recordPass());
+  if (!hasProfile(TM))
+    return;
+  switchOffStockMatching();
+  // Added now, it is initialised before LLVM's reader is.
+  PM.add(new ProfileLoader);
+  if (settings().PublishEarly && TM.getOptLevel() != CodeGenOptLevel::None)
+    Insert(&FinalizeISelID, earlyPublishingPass());
+  // Other assemblers do not know `.cg_profile`.
+  if (settings().OrderFunctions && !TM.Options.DisableIntegratedAS)
+    Insert(Sections, callGraphPass());
+  Insert(Sections, layoutPass());
+}
+
+void warnIfBypassed(Module &M, const TargetMachine &TM) {
+  auto *NewManager = givenOption<bool>("enable-new-pm");
+  bool UsesNewManager = (NewManager && NewManager->getValue()) ||
+                        givenOption<std::string>("passes");
+  if (UsesNewManager && (hasProfile(TM) || TM.Options.BBAddrMap))
+    warnOnce(M.getContext(), "not running: the new pass manager's code "
+                             "generator has no way in for a plugin");
+}
+
+AsmPrinter *findAsmPrinter(const Pass &Earlier) {
+  // Each target's printer has an ID of its own, but they are named alike.
+  auto &Manager =
+      static_cast<FPPassManager &>(Earlier.getResolver()->getPMDataManager());
+  for (unsigned I = Manager.getNumContainedPasses(); I-- > 0;) {
+    FunctionPass *Later = Manager.getContainedPass(I);
+    if (Later->getPassName().ends_with("Assembly Printer"))
+      return static_cast<AsmPrinter *>(Later);
+  }
+  return nullptr;
+}
+
+} // namespace stalemate

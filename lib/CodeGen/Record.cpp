@@ -1,0 +1,107 @@
+// Writes each function's graph and fingerprints into our section.
+
+#include "Passes.h"
+#include "stalemate/CodeGen/Snapshot.h"
+#include "stalemate/Graph/Codec.h"
+#include "llvm/BinaryFormat/ELF.h"
+#include "llvm/CodeGen/AsmPrinter.h"
+#include "llvm/CodeGen/AsmPrinterHandler.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineFunctionPass.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCSectionELF.h"
+#include "llvm/MC/MCStreamer.h"
+#include "llvm/MC/MCSymbolELF.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+/// Emits a record after its function: an assembler that reads text has to have
+/// seen the symbol that a section is linked to.
+class RecordEmitter : public AsmPrinterHandler {
+public:
+  explicit RecordEmitter(AsmPrinter &Printer) : Printer(Printer) {}
+
+  void beginFunction(const MachineFunction *) override {}
+  void endModule() override {}
+
+  void endFunction(const MachineFunction *MF) override {
+    if (Pending.empty() || !Printer.getFunctionBegin())
+      return;
+    // Linked to the function and in its group, the record goes wherever the
+    // function goes under --gc-sections, COMDAT folding and ICF.
+    const auto &Text = *static_cast<const MCSectionELF *>(MF->getSection());
+    const MCSymbolELF *Group = Text.getGroup();
+    MCStreamer &Out = *Printer.OutStreamer;
+    Out.pushSection();
+    Out.switchSection(Printer.OutContext.getELFSection(
+        RecordSectionName, ELF::SHT_PROGBITS,
+        ELF::SHF_LINK_ORDER | (Group ? unsigned{ELF::SHF_GROUP} : 0), 0, Group,
+        Text.isComdat(), MCSection::NonUniqueID,
+        static_cast<const MCSymbolELF *>(Printer.CurrentFnSym)));
+    Out.emitInt8(SchemeVersion);
+    Out.emitSymbolValue(Printer.getFunctionBegin(), sizeof(uint64_t));
+    Out.emitULEB128IntValue(Pending.size());
+    Out.emitBytes(Pending);
+    Out.popSection();
+    Pending.clear();
+  }
+
+  std::string Pending;
+
+private:
+  AsmPrinter &Printer;
+};
+
+class Record : public MachineFunctionPass {
+public:
+  static char ID;
+
+  Record() : MachineFunctionPass(ID) {}
+
+  StringRef getPassName() const override { return "Stalemate Record"; }
+
+  void getAnalysisUsage(AnalysisUsage &AU) const override {
+    AU.setPreservesAll();
+    MachineFunctionPass::getAnalysisUsage(AU);
+  }
+
+  bool runOnMachineFunction(MachineFunction &MF) override {
+    if (!Emitter)
+      attach();
+    if (Emitter && !MF.empty())
+      Emitter->Pending = encodeGraph(Snapshot::take(MF).Cfg);
+    return false;
+  }
+
+  bool doFinalization(Module &) override {
+    Emitter = nullptr;
+    return false;
+  }
+
+private:
+  void attach() {
+    AsmPrinter *Printer = findAsmPrinter(*this);
+    if (!Printer)
+      return;
+    auto Owned = std::make_unique<RecordEmitter>(*Printer);
+    Emitter = Owned.get();
+    Printer->addAsmPrinterHandler(std::move(Owned));
+  }
+
+  /// The printer owns it.
+  RecordEmitter *Emitter = nullptr;
+};
+
+char Record::ID = 0;
+
+} // namespace
+
+const PassInfo &recordPass() {
+  return describePass<Record>("stalemate-emit-record",
+                              "Record block fingerprints in the object file");
+}
+
+} // namespace stalemate

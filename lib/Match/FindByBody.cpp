@@ -1,0 +1,170 @@
+// Following a function whose name is new, or now means another function.
+
+#include "BodyIndex.h"
+#include "Tune.h"
+#include "stalemate/Graph/Names.h"
+#include "stalemate/Match/FunctionFinder.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+/// Below this overlap, a name alone is not believed.
+constexpr double DoubtfulOverlap = 0.4;
+/// Candidates closer than this count as equal.
+constexpr double Margin = 0.02;
+
+struct Donor {
+  EntryIndex Entry;
+  double Votes = 0;
+  bool SharesBaseName = false;
+  Overlap Common = {};
+  bool SharesUsers = false;
+  /// Today's program has the donor under its own name too.
+  bool StillExists = false;
+
+  double merit() const {
+    return Common.mutual() + (SharesBaseName ? 0.2 : 0) +
+           (SharesUsers ? 0.1 : 0) + (StillExists ? 0 : 0.1);
+  }
+
+  bool isSameFunction() const {
+    if (SharesBaseName)
+      return Common.mutual() >= TUNE(basemin, 0.45);
+    return Common.mutual() >= 0.9 ? Votes >= 0.5
+                                  : Common.mutual() >= TUNE(renmin, 0.6) && Votes >= 2;
+  }
+  bool sharesCode() const {
+    return Votes >= TUNE(borvotes, 1.5) && Common.OfNew >= TUNE(bormin, 0.45);
+  }
+};
+
+/// Lambdas and unnamed types are numbered in source order, so that adding one
+/// hands the names of the later ones on.
+bool isNumbered(StringRef Name) {
+  return Name != stableName(Name) ||
+         (Name.starts_with("_Z") &&
+          (Name.contains("$_") || Name.contains("Ul") || Name.contains("Ut")));
+}
+
+std::vector<Donor> findDonors(const ProfileIndex &Index, const BodyIndex &Bodies,
+                              const Subject &Function) {
+  constexpr size_t MaxHits = 8;
+  std::string Base = baseName(Function.Names.front());
+  std::vector<Donor> Donors;
+  for (const BodyIndex::Hit &Hit : Bodies.sharing(*Function.Cfg))
+    if (Donors.size() < MaxHits && Hit.Votes >= 0.25)
+      Donors.push_back({Hit.Entry, Hit.Votes});
+  for (EntryIndex Entry : Bodies.named(Base))
+    if (none_of(Donors, [&](const Donor &Known) { return Known.Entry == Entry; }))
+      Donors.push_back({Entry});
+  for (Donor &Candidate : Donors) {
+    Graph Cfg = Index.parseIdentity(Candidate.Entry);
+    auto Names = Index.names(Candidate.Entry);
+    Candidate.Common = overlap(Cfg, *Function.Cfg);
+    Candidate.SharesBaseName = baseName(Names.front()) == Base;
+    Candidate.SharesUsers =
+        Cfg.Context != 0 && Cfg.Context == Function.Cfg->Context;
+    Candidate.StillExists = Function.Exists && !isNumbered(Names.front()) &&
+                            Function.Exists(stableName(Names.front()));
+  }
+  return Donors;
+}
+
+/// The donor that leads on `Measure`, unless another one comes close.
+template <typename Measurer>
+const Donor *clearBest(ArrayRef<Donor> Donors, Measurer Measure) {
+  const Donor *Best = max_element(Donors, [&](const Donor &A, const Donor &B) {
+    return Measure(A) < Measure(B);
+  });
+  bool IsClear = all_of(Donors, [&](const Donor &Other) {
+    return &Other == Best || Measure(Other) < Measure(*Best) - Margin;
+  });
+  return IsClear ? Best : nullptr;
+}
+
+} // namespace
+
+FunctionFinder::FunctionFinder(const ProfileIndex &Index) : Index(Index) {}
+FunctionFinder::~FunctionFinder() = default;
+
+const BodyIndex &FunctionFinder::bodies() const {
+  std::call_once(BodiesBuilt,
+                 [this] { Bodies = std::make_unique<BodyIndex>(Index); });
+  return *Bodies;
+}
+
+std::vector<EntryIndex>
+FunctionFinder::findSharing(const Graph &Fragment) const {
+  std::vector<EntryIndex> Entries;
+  for (const BodyIndex::Hit &Hit : bodies().sharing(Fragment))
+    if (Hit.Votes >= TUNE(sharevotes, 0.9))
+      Entries.push_back(Hit.Entry);
+  return Entries;
+}
+
+Expected<Finding> FunctionFinder::find(const Subject &Function,
+                                       WarningHandler Warn) const {
+  Expected<Finding> ByName = findByName(Function, Warn);
+  if (!ByName || ByName->IsAmbiguous || !Function.Cfg)
+    return ByName;
+  return findByBody(Function, std::move(*ByName), Warn);
+}
+
+Expected<Finding> FunctionFinder::findByBody(const Subject &Function,
+                                             Finding ByName,
+                                             WarningHandler Warn) const {
+  // What another function has to beat, to be believed over the name.
+  double Bar = 0;
+  if (const FunctionProfile *Named = ByName.Function.get()) {
+    bool Numbered = isNumbered(Function.Names.front());
+    if (Named->IsIdle) {
+      if (!Numbered || Named->IdleBody == Function.Cfg->bodyHash())
+        return ByName;
+      Bar = 0.8;
+    } else {
+      double Own = overlap(Named->Cfg, *Function.Cfg).mutual();
+      if (!commonBasis(Named->Cfg, *Function.Cfg) ||
+          Own >= (Numbered ? 1 : DoubtfulOverlap))
+        return ByName;
+      Bar = Numbered ? Own + Margin : 2 * DoubtfulOverlap;
+    }
+  }
+
+  std::vector<Donor> Donors = findDonors(Index, bodies(), Function), Same;
+  erase_if(Donors, [&](const Donor &Candidate) {
+    return Candidate.Common.mutual() < Bar ||
+           (!Candidate.isSameFunction() && !Candidate.sharesCode());
+  });
+  if (Donors.empty()) {
+    if (!ByName.Function && bodies().isPartial())
+      ByName.Doubt = "its name is not in the profile, of which only the first "
+                     "8 MiB are searched by body";
+    return ByName;
+  }
+  copy_if(Donors, std::back_inserter(Same), std::mem_fn(&Donor::isSameFunction));
+  const Donor *Best = Same.empty()
+                          ? clearBest(Donors, std::mem_fn(&Donor::Votes))
+                          : clearBest(Same, std::mem_fn(&Donor::merit));
+  if (!Best) {
+    Finding None;
+    None.IsAmbiguous = true;
+    None.Doubt = "several functions of the profile fit its body equally well";
+    return None;
+  }
+
+  Expected<FunctionProfile> Profiled = Index.parse(Best->Entry, Warn);
+  if (!Profiled)
+    return Profiled.takeError();
+  Finding Found;
+  Found.Function = std::make_shared<FunctionProfile>(std::move(*Profiled));
+  Found.Entries = {Best->Entry};
+  Found.FoundBy = Best->isSameFunction() && !Best->StillExists
+                      ? Origin::Renamed
+                      : Origin::Borrowed;
+  return Found;
+}
+
+} // namespace stalemate

@@ -1,0 +1,154 @@
+// Choosing among the profiled functions that have a function's name.
+
+#include "BodyIndex.h"
+#include "stalemate/Graph/HashLanes.h"
+#include "stalemate/Match/FunctionFinder.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/Path.h"
+#include <climits>
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+struct Namesake {
+  FunctionProfile Function;
+  SmallVector<EntryIndex, 1> Entries;
+};
+
+/// How many components two paths share at their ends.
+int sharedTail(StringRef A, StringRef B) {
+  int Shared = 0;
+  for (auto I = sys::path::rbegin(A), J = sys::path::rbegin(B);
+       I != sys::path::rend(A) && J != sys::path::rend(B) && *I == *J; ++I, ++J)
+    ++Shared;
+  return Shared;
+}
+
+/// Negative for another file, zero if there is no telling.
+int fileFit(const Subject &Function, const FunctionProfile &Profiled) {
+  if (Function.Guid && Function.Guid == Profiled.Guid)
+    return INT_MAX;
+  if (Function.Module.empty() || Profiled.Module.empty())
+    return Function.Guid && Profiled.Guid ? -1 : 0;
+  int Shared = sharedTail(Function.Module, Profiled.Module);
+  return Shared > 0 ? Shared : -1;
+}
+
+/// Whether two entries describe one function, as concatenated profiles do.
+bool isRepeat(const FunctionProfile &A, const FunctionProfile &B, bool IsLocal) {
+  if (A.Names.front() != B.Names.front() || A.Module != B.Module ||
+      A.Guid != B.Guid)
+    return false;
+  if (A.IsIdle || B.IsIdle)
+    return !IsLocal;
+  if (A.Cfg.Context != B.Cfg.Context || A.Cfg.size() != B.Cfg.size())
+    return false;
+  if (A.Cfg.Blocks.empty())
+    return A.Clusters == B.Clusters;
+  return llvm::equal(A.Cfg.Blocks, B.Cfg.Blocks, [&](auto &X, auto &Y) {
+    // Operand hashes differ between two compiles, but they are also all that
+    // may show two local functions to be from different files.
+    bool SameHash = IsLocal && !A.Cfg.HasFingerprints
+                        ? X.Hash == Y.Hash
+                        : HashLanes(X.Hash.value_or(0)).Opcodes ==
+                              HashLanes(Y.Hash.value_or(0)).Opcodes;
+    return X.Id == Y.Id && X.Print == Y.Print && SameHash;
+  });
+}
+
+void include(std::vector<Namesake> &Namesakes, FunctionProfile Function,
+             EntryIndex Entry, bool IsLocal) {
+  for (Namesake &Known : Namesakes) {
+    if (!isRepeat(Known.Function, Function, IsLocal))
+      continue;
+    if (Known.Function.IsIdle)
+      Known.Function = std::move(Function);
+    else if (!Function.IsIdle)
+      addCounts(Known.Function, Function);
+    Known.Entries.push_back(Entry);
+    return;
+  }
+  Namesakes.push_back({std::move(Function), {Entry}});
+}
+
+bool sharesName(const Subject &Function, ArrayRef<StringRef> Names) {
+  return any_of(Function.Names,
+                [&](StringRef Name) { return is_contained(Names, Name); });
+}
+
+/// Compared from the left; the greater fits better.
+auto rank(const Subject &Function, const FunctionProfile &Profiled) {
+  double Body = 0;
+  bool SameUsers = false;
+  if (const Graph *Cfg = Function.Cfg) {
+    constexpr double ChangedIdleBody = 0.6;
+    if (!Profiled.IsIdle)
+      Body = overlap(Profiled.Cfg, *Cfg).mutual();
+    else
+      Body = Profiled.IdleBody == Cfg->bodyHash() ? 1 : ChangedIdleBody;
+    SameUsers = Cfg->Context != 0 &&
+                Cfg->Context == (Profiled.IsIdle ? Profiled.IdleContext
+                                                 : Profiled.Cfg.Context);
+  }
+  SmallVector<StringRef, 2> Names(Profiled.Names.begin(), Profiled.Names.end());
+  return std::tuple(fileFit(Function, Profiled), SameUsers, Body,
+                    sharesName(Function, Names));
+}
+
+} // namespace
+
+Expected<Finding> FunctionFinder::findByName(const Subject &Function,
+                                             WarningHandler Warn) const {
+  // Such as `__cxx_global_var_init.N`: comparing all with all is quadratic.
+  constexpr size_t MaxNamesakes = 64;
+  SmallVector<EntryIndex, 2> Entries;
+  for (StringRef Name : Function.Names)
+    append_range(Entries, Index.lookup(Name));
+  sort(Entries);
+  Entries.erase(llvm::unique(Entries), Entries.end());
+  if (Entries.size() > MaxNamesakes)
+    erase_if(Entries, [&](EntryIndex Entry) {
+      return !sharesName(Function, Index.names(Entry));
+    });
+
+  std::vector<Namesake> Namesakes;
+  for (EntryIndex Entry : Entries) {
+    Expected<FunctionProfile> Profiled = Index.parse(Entry, Warn);
+    if (!Profiled)
+      return Profiled.takeError();
+    // With no body to go by, another file's function is another function.
+    bool IsForeign = fileFit(Function, *Profiled) < 0 && Function.IsLocal;
+    bool HasBody = Profiled->IsIdle || Profiled->Cfg.HasFingerprints ||
+                   Profiled->Cfg.hasHashes();
+    if (!IsForeign || (HasBody && Entries.size() <= MaxNamesakes))
+      include(Namesakes, std::move(*Profiled), Entry, Function.IsLocal);
+  }
+
+  Finding Found;
+  if (Namesakes.empty())
+    return Found;
+  size_t Best = 0;
+  if (Namesakes.size() > 1) {
+    auto Ranks = map_to_vector(Namesakes, [&](const Namesake &Candidate) {
+      return rank(Function, Candidate.Function);
+    });
+    Best = max_element(Ranks) - Ranks.begin();
+    for (auto [Other, Rank] : enumerate(Ranks))
+      if (Other != Best && Rank == Ranks[Best] &&
+          !(Namesakes[Other].Function.IsIdle && Namesakes[Best].Function.IsIdle)) {
+        Found.IsAmbiguous = true;
+        Found.Doubt = "the profile has several functions of this name, and "
+                      "nothing tells which is this one";
+        return Found;
+      }
+  }
+  Found.Entries = Namesakes[Best].Entries;
+  Found.Function =
+      std::make_shared<FunctionProfile>(std::move(Namesakes[Best].Function));
+  return Found;
+}
+
+} // namespace stalemate

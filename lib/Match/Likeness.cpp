@@ -1,0 +1,210 @@
+#include "Likeness.h"
+#include "Tune.h"
+#include "stalemate/Graph/HashLanes.h"
+#include "stalemate/Graph/Hashing.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+/// One key a block; zero stands for none.
+using BlockKeys = std::vector<uint64_t>;
+
+template <typename KeyFunction>
+BlockKeys keysOf(const Graph &Cfg, KeyFunction Key) {
+  BlockKeys Keys;
+  Keys.reserve(Cfg.size());
+  for (const Block &B : Cfg.Blocks)
+    Keys.push_back(Key(B));
+  return Keys;
+}
+
+/// Each key joined with those of the block's neighbours.
+BlockKeys withNeighbours(const Graph &Cfg, const BlockKeys &Keys) {
+  BlockKeys Wider(Cfg.size());
+  for (const Edge &E : Cfg.Edges) {
+    Wider[E.Source] += mix(Keys[E.Target], 1);
+    Wider[E.Target] += mix(Keys[E.Source], 2);
+  }
+  for (auto [Key, Own] : zip_equal(Wider, Keys))
+    Key = mix(Key, Own);
+  return Wider;
+}
+
+KeyLevel::Keys listed(const BlockKeys &Keys) {
+  KeyLevel::Keys List;
+  for (auto [B, Key] : enumerate(Keys))
+    if (Key != 0)
+      List.emplace_back(Key, B);
+  return List;
+}
+
+class FingerprintLikeness final : public Likeness {
+public:
+  FingerprintLikeness(const Graph &Old, const Graph &New) : Old(Old), New(New) {}
+
+  float of(BlockIndex OldBlock, BlockIndex NewBlock) const override {
+    const Fingerprint &A = Old.Blocks[OldBlock].Print;
+    const Fingerprint &B = New.Blocks[NewBlock].Print;
+    if (A.Exact == B.Exact)
+      return A.Code == B.Code ? 1.0F : TUNE(samecode, 0.75F);
+    float W = TUNE(shapew, 0.25F);
+    return TUNE(inexact, 0.9F) * ((1 - W) * tokenOverlap(OldBlock, NewBlock) +
+                   (A.Shape == B.Shape ? W : 0));
+  }
+
+  bool isIdentical(BlockIndex OldBlock, BlockIndex NewBlock) const override {
+    const Fingerprint &A = Old.Blocks[OldBlock].Print;
+    const Fingerprint &B = New.Blocks[NewBlock].Print;
+    return A.Exact == B.Exact && A.Code == B.Code;
+  }
+
+  std::vector<KeyLevel> keyLevels() const override {
+    std::vector<KeyLevel> Levels;
+    for (auto [OldKeys, NewKeys] : zip_equal(allKeys(Old), allKeys(New)))
+      Levels.push_back({OldKeys, NewKeys});
+    return Levels;
+  }
+
+private:
+  static std::vector<KeyLevel::Keys> allKeys(const Graph &Cfg) {
+    BlockKeys Whole = keysOf(Cfg, [](const Block &B) {
+      return B.Print.Exact ? mix(B.Print.Exact, B.Print.Code) : 0;
+    });
+    BlockKeys Exact = keysOf(Cfg, [](const Block &B) { return B.Print.Exact; });
+    BlockKeys Shape = keysOf(Cfg, [](const Block &B) { return B.Print.Shape; });
+    BlockKeys Near = withNeighbours(Cfg, Whole);
+    KeyLevel::Keys Tokens;
+    for (auto [Index, B] : enumerate(Cfg.Blocks))
+      for (uint16_t Token : B.Print.Tokens)
+        Tokens.emplace_back(Token, Index);
+    return {listed(withNeighbours(Cfg, Near)),
+            listed(Near),
+            listed(Whole),
+            listed(Exact),
+            listed(withNeighbours(Cfg, Shape)),
+            std::move(Tokens),
+            listed(Shape)};
+  }
+
+  /// Rare tokens say more than common ones.
+  void weighTokens() const {
+    DenseMap<uint32_t, unsigned> Uses;
+    for (const Block &B : concat<const Block>(Old.Blocks, New.Blocks))
+      for (uint16_t Token : B.Print.Tokens)
+        ++Uses[Token];
+    for (const Block &B : concat<const Block>(Old.Blocks, New.Blocks)) {
+      auto &Row = Weights.emplace_back();
+      for (uint16_t Token : B.Print.Tokens)
+        Row.push_back(1 / std::log2(TUNE(idf, 2.0F) + static_cast<float>(std::max(Uses[Token], 2U))));
+    }
+  }
+
+  float tokenOverlap(BlockIndex OldBlock, BlockIndex NewBlock) const {
+    if (Weights.empty())
+      weighTokens();
+    const auto &A = Old.Blocks[OldBlock].Print.Tokens;
+    const auto &B = New.Blocks[NewBlock].Print.Tokens;
+    float Shared = 0, Total = 0;
+    for (float Weight : Weights[OldBlock])
+      Total += Weight;
+    for (float Weight : Weights[Old.size() + NewBlock])
+      Total += Weight;
+    for (size_t I = 0, J = 0; I < A.size() && J < B.size();) {
+      if (A[I] == B[J])
+        Shared += Weights[OldBlock][I];
+      ++(A[I] <= B[J] ? I : J);
+    }
+    return Total > 0 ? 2 * Shared / Total : 0;
+  }
+
+  const Graph &Old, &New;
+  /// Of the old blocks' tokens, then the new ones'. Unchanged functions, which
+  /// are the most, never need them.
+  mutable std::vector<SmallVector<float, Fingerprint::MaxTokens>> Weights;
+};
+
+class HashLikeness final : public Likeness {
+public:
+  HashLikeness(const Graph &Old, const Graph &New)
+      : Old(Old), New(New), OldLengths(lengths(Old)), NewLengths(lengths(New)) {
+  }
+
+  float of(BlockIndex OldBlock, BlockIndex NewBlock) const override {
+    if (!Old.Blocks[OldBlock].Hash || !New.Blocks[NewBlock].Hash)
+      return 0;
+    HashLanes A = lanes(Old.Blocks[OldBlock]), B = lanes(New.Blocks[NewBlock]);
+    if (A.Opcodes != B.Opcodes) {
+      auto [Less, More] =
+          std::minmax(OldLengths[OldBlock], NewLengths[NewBlock]);
+      return Less > 0 ? TUNE(len, 0.25F) * Less * Less / (More * More) : 0;
+    }
+    bool SameNeighbours = A.Neighbours == B.Neighbours;
+    if (isIdentical(OldBlock, NewBlock))
+      return SameNeighbours ? 1.0F
+             : New.Blocks[NewBlock].HasNoisyHash || A.Opcodes == 0 ? TUNE(noisy, 0.7F)
+                                                                   : TUNE(opnds, 0.85F);
+    return SameNeighbours ? TUNE(neigh, 0.8F) : TUNE(opc, 0.6F);
+  }
+
+  bool isIdentical(BlockIndex OldBlock, BlockIndex NewBlock) const override {
+    const Block &Was = Old.Blocks[OldBlock], &Is = New.Blocks[NewBlock];
+    return Was.Hash && Is.Hash && lanes(Was).Opcodes == lanes(Is).Opcodes &&
+           (Is.HasNoisyHash || lanes(Was).Operands == lanes(Is).Operands);
+  }
+
+  std::vector<KeyLevel> keyLevels() const override {
+    return {level(true, true), level(true, false), level(false, true),
+            level(false, false)};
+  }
+
+private:
+  static HashLanes lanes(const Block &B) { return HashLanes(B.Hash.value_or(0)); }
+
+  KeyLevel level(bool WithOperands, bool WithNeighbours) const {
+    auto Key = [=](const Block &B) -> uint64_t {
+      // Noise differs on every run, and a chance hit would too.
+      if (!B.Hash || (WithOperands && B.HasNoisyHash))
+        return 0;
+      HashLanes Lanes = lanes(B);
+      if (Lanes.Opcodes == 0 && !WithNeighbours)
+        return 0;
+      return mix(Lanes.Opcodes, WithOperands ? Lanes.Operands : 0,
+                 WithNeighbours ? Lanes.Neighbours : 0);
+    };
+    return {listed(keysOf(Old, Key)), listed(keysOf(New, Key))};
+  }
+
+  /// Instructions a block, from the gaps between offsets; zero if unknown. Debug
+  /// instructions and unlisted blocks inflate it, so it is a weak hint.
+  static std::vector<float> lengths(const Graph &Cfg) {
+    std::vector<std::pair<uint16_t, BlockIndex>> ByOffset;
+    for (auto [Index, B] : enumerate(Cfg.Blocks))
+      if (B.Hash)
+        ByOffset.emplace_back(lanes(B).Offset, Index);
+    sort(ByOffset);
+    std::vector<float> Lengths(Cfg.size());
+    for (size_t I = 1; I < ByOffset.size(); ++I)
+      Lengths[ByOffset[I - 1].second] =
+          static_cast<float>(ByOffset[I].first - ByOffset[I - 1].first + 1);
+    return Lengths;
+  }
+
+  const Graph &Old, &New;
+  std::vector<float> OldLengths, NewLengths;
+};
+
+} // namespace
+
+std::unique_ptr<Likeness> Likeness::create(const Graph &Old, const Graph &New,
+                                           MatchBasis Basis) {
+  if (Basis == MatchBasis::Fingerprints)
+    return std::make_unique<FingerprintLikeness>(Old, New);
+  return std::make_unique<HashLikeness>(Old, New);
+}
+
+} // namespace stalemate

@@ -1,0 +1,81 @@
+#include "PairScorer.h"
+#include "Tune.h"
+#include <algorithm>
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+/// Bounds the work on blocks with thousands of neighbours.
+constexpr size_t MaxNeighbours = 24;
+
+float labelFactor(const Neighbour &Old, const Neighbour &New, Direction Way) {
+  if (Way == LaterIds || Way == EarlierIds)
+    return Old.Label == New.Label ? 1 : TUNE(idgap, 0.5F);
+  if (Old.Label == Unlabelled || New.Label == Unlabelled)
+    return TUNE(unlab, 0.85F);
+  if (Old.Label == New.Label)
+    return 1;
+  // Case values move when an enum grows; true and false hardly swap.
+  return Old.Label >= FirstCase ? TUNE(casemiss, 0.7F) : TUNE(labmiss, 0.3F);
+}
+
+} // namespace
+
+float PairScorer::agreement(BlockIndex Old, BlockIndex New,
+                            Direction Way) const {
+  // Each neighbour that agrees takes away a share of the doubt that is left.
+  float Doubt = 1;
+  for (const Neighbour &Near : AroundNew.of(New, Way).take_front(MaxNeighbours)) {
+    BlockIndex Partner = Match.Pairs[Near.Block].Old;
+    if (Partner == NoBlock || Near.Block == New)
+      continue;
+    const Neighbour *Same = AroundOld.find(Old, Way, Partner);
+    if (!Same)
+      continue;
+    float Weight = Near.IsFar && Same->IsFar   ? TUNE(farfar, 0.2F)
+                   : Near.IsFar || Same->IsFar ? TUNE(nearfar, 0.35F)
+                                               : TUNE(nearnear, 0.7F);
+    Doubt *= 1 - (Weight * labelFactor(*Same, Near, Way));
+  }
+  return 1 - Doubt;
+}
+
+float PairScorer::lookahead(BlockIndex Old, BlockIndex New,
+                            Direction Way) const {
+  constexpr size_t MaxCompared = 10;
+  ArrayRef<Neighbour> OldNear = AroundOld.of(Old, Way).take_front(MaxCompared);
+  ArrayRef<Neighbour> NewNear = AroundNew.of(New, Way).take_front(MaxCompared);
+  // By the old block's neighbours, since a profile may omit edges.
+  float Sum = 0, Count = 0;
+  for (const Neighbour &Was : OldNear) {
+    if (Was.IsFar)
+      continue;
+    float Best = 0;
+    for (const Neighbour &Is : NewNear)
+      if (!Is.IsFar)
+        Best = std::max(Best, Alike.of(Was.Block, Is.Block));
+    Sum += Best;
+    ++Count;
+  }
+  return Count > 0 ? Sum / Count : NewNear.empty() ? 1.0F : TUNE(nolook, 0.4F);
+}
+
+float PairScorer::support(BlockIndex Old, BlockIndex New) const {
+  float Doubt = 1;
+  for (Direction Way : AllDirections)
+    Doubt *= 1 - (agreement(Old, New, Way) * (Way <= Predecessors ? 0.8F : 0.4F));
+  return 1 - Doubt;
+}
+
+float PairScorer::score(BlockIndex Old, BlockIndex New) const {
+  return (TUNE(wsim, 2.0F) * Alike.of(Old, New)) +
+         (TUNE(wsucc, 1.0F) * agreement(Old, New, Successors)) +
+         (TUNE(wpred, 1.2F) * agreement(Old, New, Predecessors)) +
+         (TUNE(wid, 0.5F) * (agreement(Old, New, LaterIds) + agreement(Old, New, EarlierIds))) +
+         (TUNE(wlooks, 0.6F) * lookahead(Old, New, Successors)) +
+         (TUNE(wlookp, 0.3F) * lookahead(Old, New, Predecessors));
+}
+
+} // namespace stalemate

@@ -1,0 +1,35 @@
+#ifndef STALEMATE_LIB_MATCH_PAIRSCORER_H
+#define STALEMATE_LIB_MATCH_PAIRSCORER_H
+
+#include "Likeness.h"
+#include "Surroundings.h"
+
+namespace stalemate {
+
+/// Judges a possible pair of blocks by its own likeness, by the pairs around it
+/// and by how alike its neighbours are.
+class PairScorer {
+public:
+  /// `Match` is read as it grows.
+  PairScorer(const Graph &Old, const Graph &New, const Likeness &Alike,
+             const BlockMatch &Match)
+      : AroundOld(Old), AroundNew(New), Alike(Alike), Match(Match) {}
+
+  /// Higher is better; two identical blocks on their own score about 2.
+  float score(BlockIndex Old, BlockIndex New) const;
+  /// How far the pairs around it agree with the pair, from 0 to 1.
+  float support(BlockIndex Old, BlockIndex New) const;
+
+  const Surroundings AroundOld, AroundNew;
+
+private:
+  float agreement(BlockIndex Old, BlockIndex New, Direction Way) const;
+  float lookahead(BlockIndex Old, BlockIndex New, Direction Way) const;
+
+  const Likeness &Alike;
+  const BlockMatch &Match;
+};
+
+} // namespace stalemate
+
+#endif

@@ -1,0 +1,99 @@
+#include "BorrowedBiases.h"
+#include "../Match/Tune.h"
+#include "Transfer.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+/// The blocks that want a bias with all their edges, and so their successors.
+struct Fragment {
+  Graph Cfg;
+  /// The index in the whole function, by block of the fragment.
+  std::vector<BlockIndex> Whole;
+  bool HasBranch = false;
+
+  Fragment(const Graph &Function, const BitVector &Wanted) {
+    Cfg.HasFingerprints = Function.HasFingerprints;
+    DenseMap<BlockIndex, BlockIndex> IndexOf;
+    auto Include = [&](BlockIndex B) {
+      auto [Slot, IsNew] = IndexOf.try_emplace(B, Cfg.size());
+      if (IsNew) {
+        Block &Copy = Cfg.Blocks.emplace_back(Function.Blocks[B]);
+        Copy.Out.clear();
+        Copy.In.clear();
+        Whole.push_back(B);
+      }
+      return Slot->second;
+    };
+    for (BlockIndex B : Wanted.set_bits()) {
+      BlockIndex Source = Include(B);
+      HasBranch |= Function.Blocks[B].Out.size() > 1;
+      for (EdgeIndex E : Function.Blocks[B].Out) {
+        const Edge &Original = Function.Edges[E];
+        Cfg.Edges[Cfg.addEdge(Source, Include(Original.Target))].Label =
+            Original.Label;
+      }
+    }
+  }
+};
+
+/// Returns how many branches of `Wanted` got a bias, and clears their bits.
+unsigned borrowFrom(const Graph &Donor, const Graph &Cfg, BitVector &Wanted,
+                    Evidence &Known) {
+  Fragment Piece(Cfg, Wanted);
+  std::optional<MatchBasis> Basis = commonBasis(Donor, Piece.Cfg);
+  if (!Basis || !Piece.HasBranch)
+    return 0;
+  BlockMatch Match = matchBlocks(Donor, Piece.Cfg, *Basis, MatchScope::Fragment);
+  Transfer Carried(Donor, Piece.Cfg, Match, *Basis);
+  unsigned Found = 0;
+  for (auto [Index, B] : enumerate(Piece.Whole)) {
+    if (!Wanted[B] || Match.Pairs[Index].Confidence < TUNE(biasconf, 0.4F))
+      continue;
+    std::vector<double> Bias = Carried.bias(Index);
+    if (Bias.empty())
+      continue;
+    // Another caller may behave otherwise, so the prior keeps a say.
+    double Trust = TUNE(trust, 0.95);
+    for (auto [E, Share] : zip_equal(Cfg.Blocks[B].Out, Bias))
+      Known.Probabilities[E] =
+          (Trust * Share) + ((1 - Trust) * Known.Probabilities[E]);
+    Wanted.reset(B);
+    Found += Bias.size() > 1;
+  }
+  return Found;
+}
+
+} // namespace
+
+Expected<unsigned> borrowBiases(const ProfileIndex &Index,
+                                const FunctionFinder &Finder, const Graph &Cfg,
+                                const BlockMatch &Match, Evidence &Known,
+                                WarningHandler Warn) {
+  constexpr size_t MaxDonors = 8;
+  // A callee may be inlined more than once, and matching is one to one.
+  constexpr unsigned MaxCopies = 3;
+  BitVector Wanted(Cfg.size());
+  for (auto [B, Pair] : enumerate(Match.Pairs))
+    Wanted[B] = Pair.Similarity < TUNE(wantsim, 0.3F);
+  Fragment Unmatched(Cfg, Wanted);
+  if (!Unmatched.HasBranch)
+    return 0;
+
+  unsigned Found = 0;
+  std::vector<EntryIndex> Donors = Finder.findSharing(Unmatched.Cfg);
+  for (EntryIndex Entry : ArrayRef(Donors).take_front(TUNE(donors, 1) * MaxDonors)) {
+    Expected<FunctionProfile> Donor = Index.parse(Entry, Warn);
+    if (!Donor)
+      return Donor.takeError();
+    for (unsigned Copy = 0, More = 1; Copy < MaxCopies && More > 0; ++Copy)
+      Found += More = borrowFrom(Donor->Cfg, Cfg, Wanted, Known);
+  }
+  return Found;
+}
+
+} // namespace stalemate

@@ -1,0 +1,251 @@
+#include "stalemate/Plan/Plan.h"
+#include "../Match/Tune.h"
+#include "BorrowedBiases.h"
+#include "GivenClusters.h"
+#include "Transfer.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+/// The stages of planning one function, in the order of run().
+class PlanBuilder {
+public:
+  PlanBuilder(const ProfileIndex &Index, const FunctionFinder &Finder,
+              const Subject &Function, const PlanOptions &Options,
+              WarningHandler Warn)
+      : Index(Index), Finder(Finder), Function(Function), Cfg(*Function.Cfg),
+        Options(Options), Warn(Warn) {}
+
+  Expected<Plan> run() {
+    Expected<Finding> Found = Options.MatchBlockIds
+                                  ? Finder.findByName(Function, Warn)
+                                  : Finder.find(Function, Warn);
+    if (!Found)
+      return Found.takeError();
+    if (!adopt(std::move(*Found)) || !chooseBasis())
+      return std::move(Result);
+    match();
+    if (!passesGates())
+      return std::move(Result);
+    if (Error Fault = infer())
+      return Fault;
+    arrange();
+    return std::move(Result);
+  }
+
+private:
+  const FunctionProfile &source() const { return *Result.Source; }
+  bool isBorrowed() const { return Result.FoundBy == Origin::Borrowed; }
+
+  /// Returns false, to end the stages.
+  bool stop(Verdict Outcome, std::string Reason) {
+    Result.Outcome = Outcome;
+    Result.Reason = std::move(Reason);
+    return false;
+  }
+
+  /// For a fault that is the profile's as a whole, and so gets a warning too.
+  bool refuse(const std::string &Reason) {
+    Warn((Index.path() + ": " + Reason).str());
+    return stop(Verdict::Skipped, Reason);
+  }
+
+  bool adopt(Finding Found) {
+    Result.Source = std::move(Found.Function);
+    Result.Entries = Found.Entries;
+    Result.FoundBy = Found.FoundBy;
+    if (Found.IsAmbiguous)
+      return stop(Verdict::Skipped, Found.Doubt);
+    if (!Result.Source)
+      return stop(Verdict::NotProfiled, Found.Doubt.empty()
+                                            ? "it is not in the profile"
+                                            : Found.Doubt);
+    if (source().IsIdle) {
+      bool IsSure = source().Samples == SampleKind::Exact &&
+                    source().IdleBody != 0 &&
+                    source().IdleBody == Cfg.bodyHash();
+      return IsSure ? stop(Verdict::NeverRan, "it never ran")
+                    : stop(Verdict::NotProfiled, "it was not seen to run");
+    }
+    if (isLeftToStock(source(), Options))
+      return stop(Verdict::StockDirectives,
+                  "the profile has nothing to match its blocks by");
+    return true;
+  }
+
+  bool chooseBasis() {
+    const Graph &Old = source().Cfg;
+    if (!Old.hasCounts() && source().Clusters.empty())
+      return refuse("functions with neither 'g' nor 'c' lines have no counts, "
+                    "and are left alone");
+    if (Old.totalCount() == 0 && source().Clusters.empty())
+      return stop(Verdict::NotProfiled, "all its counts are zero");
+    if (Options.MatchBlockIds && Old.hasCounts()) {
+      Result.Basis = MatchBasis::BlockIds;
+      return true;
+    }
+    if (!Old.HasFingerprints && !Old.hasHashes())
+      return refuse("functions with 'g' lines and no 'h' lines are left alone; "
+                    "if the source is unchanged, -propeller-match-bbid matches "
+                    "them by block ID");
+    std::optional<MatchBasis> Basis = commonBasis(Old, Cfg);
+    if (!Basis)
+      return stop(Verdict::Skipped, "it has no hashes to compare with the "
+                                    "profile's; build with -emit-bb-hash");
+    Result.Basis = *Basis;
+    return Result.Basis != MatchBasis::Hashes || hashesAreComparable();
+  }
+
+  bool hashesAreComparable() {
+    const ProfileHeader &Header = Index.header(Result.Entries.front());
+    std::string Maker;
+    if (Header.LlvmVersion != 0 && Header.LlvmVersion != LLVM_VERSION_MAJOR)
+      Maker = "by LLVM " + std::to_string(Header.LlvmVersion);
+    else if (!Header.Target.empty() && !Function.Target.empty() &&
+             Header.Target != Function.Target)
+      Maker = "for " + Header.Target;
+    return Maker.empty() ||
+           refuse("the hashes were made " + Maker +
+                  " and mean nothing here; only fingerprints carry over");
+  }
+
+  void match() {
+    const Graph &Old = source().Cfg;
+    Result.Match = matchBlocks(Old, Cfg, Result.Basis,
+                               isBorrowed() ? MatchScope::Fragment
+                                            : MatchScope::WholeFunction);
+    // Without counts, the blocks weigh alike.
+    bool HasCounts = Old.totalCount() > 0;
+    double Total = HasCounts ? Old.totalCount() : Old.size();
+    for (const BlockPair &Pair : Result.Match.Pairs) {
+      if (!isBelievable(Pair))
+        continue;
+      auto Count = static_cast<double>(Old.Blocks[Pair.Old].Count.value_or(0));
+      (Pair.isExact() ? Result.ExactShare : Result.LooseShare) +=
+          (HasCounts ? Count : 1) / Total;
+    }
+  }
+
+  /// Structure alone pairs up the blocks of any two functions.
+  static bool isBelievable(const BlockPair &Pair) {
+    return Pair.Confidence >= TUNE(believe, 0.35F);
+  }
+
+  bool passesGates() {
+    double Percent = 100 * (Result.ExactShare + Result.LooseShare);
+    if (Result.Basis == MatchBasis::BlockIds)
+      return Result.Match.matchedBlocks() > 0 ||
+             stop(Verdict::Skipped, "no block matched by ID");
+    double BlockShare =
+        static_cast<double>(count_if(Result.Match.Pairs, isBelievable)) /
+        Cfg.size();
+    if (Options.MinMatchedBlocks &&
+        BlockShare < *Options.MinMatchedBlocks)
+      return stop(Verdict::Skipped,
+                  formatv("{0:P0} of its blocks matched, and "
+                          "-propeller-infer-threshold asks for {1:P0}",
+                          BlockShare, *Options.MinMatchedBlocks));
+    // A piece of a function is judged by how much of the piece was found.
+    if (isBorrowed())
+      return (BlockShare >= TUNE(borshare, 0.4) && Percent > 0) ||
+             stop(Verdict::NotProfiled, "it is not in the profile");
+    constexpr double RoundingSlack = 1e-9;
+    if (Percent + RoundingSlack < Options.MinMatchedPercent)
+      return stop(Verdict::Skipped,
+                  formatv("{0:F0}% of its execution count matched, and "
+                          "-stalemate-min-matched asks for {1:F0}%",
+                          Percent, Options.MinMatchedPercent));
+    return true;
+  }
+
+  Error infer() {
+    const Graph &Old = source().Cfg;
+    if (Old.totalCount() == 0)
+      return Error::success();
+    Units Unit(Old);
+    Transfer Carried(Old, Cfg, Result.Match, Result.Basis);
+    Evidence Known = Carried.evidence(Unit);
+    if (!Result.Match.IsUnchanged && Result.Basis != MatchBasis::BlockIds) {
+      Expected<unsigned> Borrowed =
+          borrowBiases(Index, Finder, Cfg, Result.Match, Known, Warn);
+      if (!Borrowed)
+        return Borrowed.takeError();
+      Result.BorrowedBranches = *Borrowed;
+    }
+    Result.Counts = inferFlow(Cfg, Known);
+    Result.Scale = Unit.scale();
+    Result.IsCold = Carried.coldBlocks(Result.Counts);
+    return Error::success();
+  }
+
+  void arrange() {
+    bool TakesClusters = !source().Clusters.empty() && !isBorrowed() &&
+                         (Result.Match.IsUnchanged || !Result.hasCounts());
+    if (TUNE(nogiven, 0)) TakesClusters = false;
+    if (!TakesClusters &&
+        (!Result.hasCounts() || *max_element(Result.Counts.Blocks) == 0)) {
+      Result.Counts = {};
+      stop(Verdict::Skipped, "none of the blocks that ran was found");
+      return;
+    }
+    Result.Outcome = TakesClusters ? Verdict::GivenClusters : Verdict::Inferred;
+    if (!Options.WantLayout)
+      return;
+    if (TakesClusters) {
+      Result.Blocks = givenClusters(source(), Cfg, Result.Match);
+      Result.NeedsClones =
+          Result.Match.IsUnchanged && !source().ClonePaths.empty();
+      legalize(Cfg, Result.Blocks);
+    } else {
+      Result.Blocks = layOut(withRealSizes(), Result.Counts, Result.IsCold);
+    }
+    if (!Options.SplitCold)
+      Result.Blocks = {{Result.Blocks.order()}, {}};
+  }
+
+  /// The compiler can only estimate sizes; an unchanged block's is on record.
+  Graph withRealSizes() const {
+    Graph Sized = Cfg;
+    if (Index.header(Result.Entries.front()).Target != Function.Target)
+      return Sized;
+    for (auto [B, Pair] : zip_equal(Sized.Blocks, Result.Match.Pairs))
+      if (Pair.isExact() && source().Cfg.Blocks[Pair.Old].Size > 0)
+        B.Size = source().Cfg.Blocks[Pair.Old].Size;
+    return Sized;
+  }
+
+  const ProfileIndex &Index;
+  const FunctionFinder &Finder;
+  const Subject &Function;
+  const Graph &Cfg;
+  const PlanOptions &Options;
+  WarningHandler Warn;
+  Plan Result;
+};
+
+} // namespace
+
+bool isLeftToStock(const FunctionProfile &Function, const PlanOptions &Options) {
+  const Graph &Cfg = Function.Cfg;
+  if (Function.IsIdle || Cfg.HasFingerprints || Cfg.hasHashes())
+    return false;
+  if (!Cfg.hasCounts())
+    return true;
+  return !Options.MatchBlockIds && !Function.Clusters.empty();
+}
+
+Flow Plan::profileCounts(const Graph &Cfg) const {
+  return hasCounts() ? scaleFlow(Cfg, Counts, Scale) : Flow();
+}
+
+Expected<Plan> Planner::plan(const Subject &Function, const PlanOptions &Options,
+                             WarningHandler Warn) const {
+  return PlanBuilder(Index, Finder, Function, Options, Warn).run();
+}
+
+} // namespace stalemate

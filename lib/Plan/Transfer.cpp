@@ -1,0 +1,137 @@
+#include "Transfer.h"
+#include "../Match/Tune.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace stalemate {
+
+Transfer::Transfer(const Graph &Old, const Graph &New, const BlockMatch &Match,
+                   MatchBasis Basis)
+    : Old(Old), New(New), Match(Match), Basis(Basis),
+      EdgePairs(New.Edges.size()), IsExplained(New.size()),
+      LostUntakenEdge(New.size()) {
+  for (BlockIndex B = 0; B < New.size(); ++B)
+    if (Match.Pairs[B])
+      pairEdges(B);
+}
+
+void Transfer::pairEdges(BlockIndex NewBlock) {
+  const BlockPair &Pair = Match.Pairs[NewBlock];
+  const Block &Was = Old.Blocks[Pair.Old], &Is = New.Blocks[NewBlock];
+  SmallDenseSet<EdgeIndex, 8> Used;
+  for (EdgeIndex E : Is.Out) {
+    const BlockPair &Target = Match.Pairs[New.Edges[E].Target];
+    if (!Target)
+      continue;
+    if (std::optional<EdgeIndex> Same = Old.findEdge(Pair.Old, Target.Old)) {
+      EdgePairs[E] = {Same, std::min(Pair.Confidence, Target.Confidence)};
+      Used.insert(*Same);
+    }
+  }
+
+  // A branch keeps its bias when the blocks behind it change.
+  if (Basis == MatchBasis::Fingerprints && Is.Out.size() == 2 &&
+      Was.Out.size() == 2 && Pair.Similarity >= TUNE(labsim, 0.3F))
+    for (EdgeIndex E : Is.Out)
+      for (EdgeIndex Same : Was.Out) {
+        uint8_t Label = New.Edges[E].Label;
+        bool Fits = Used.size() == 1 ||
+                    (Label != Unlabelled && Label == Old.Edges[Same].Label);
+        if (!EdgePairs[E].Old && Fits && Used.insert(Same).second)
+          EdgePairs[E] = {Same, Pair.Confidence * TUNE(labconf, 0.7F)};
+      }
+
+  uint64_t Left = Was.Count.value_or(0);
+  bool LostTakenEdge = false;
+  for (EdgeIndex E : Was.Out) {
+    uint64_t Count = Old.Edges[E].Count.value_or(0);
+    Left -= std::min(Left, Count);
+    if (!Used.contains(E) && Count > 0)
+      LostTakenEdge = true;
+    else if (!Used.contains(E))
+      LostUntakenEdge[NewBlock] = true;
+  }
+  // Sampled edges fall a little short of their block.
+  IsExplained[NewBlock] =
+      Was.Count && !LostTakenEdge && (Old.HasFingerprints || Left <= *Was.Count / 2);
+}
+
+bool Transfer::isNewBranch(BlockIndex NewBlock) const {
+  const BlockPair &Pair = Match.Pairs[NewBlock];
+  return Basis == MatchBasis::Fingerprints &&
+         Old.Blocks[Pair.Old].Out.size() == 1 &&
+         New.Blocks[NewBlock].Out.size() > 1;
+}
+
+Evidence Transfer::evidence(const Units &Unit) const {
+  Evidence Known(New);
+  for (auto [Pair, Seen] : zip_equal(Match.Pairs, Known.Blocks))
+    if (Pair)
+      if (std::optional<uint64_t> Count = Old.Blocks[Pair.Old].Count)
+        Seen = {Unit.of(*Count), Pair.Confidence};
+  for (auto [E, Pair, Seen] : zip_equal(New.Edges, EdgePairs, Known.Edges))
+    if (Pair.Old && !isNewBranch(E.Source))
+      if (std::optional<uint64_t> Count = Old.Edges[*Pair.Old].Count)
+        Seen = {Unit.of(*Count), Pair.Confidence};
+  return Known;
+}
+
+std::vector<double> Transfer::bias(BlockIndex NewBlock) const {
+  if (!IsExplained[NewBlock] || isNewBranch(NewBlock))
+    return {};
+  std::vector<double> Shares;
+  double Total = 0;
+  for (EdgeIndex E : New.Blocks[NewBlock].Out) {
+    std::optional<EdgeIndex> Same = EdgePairs[E].Old;
+    Shares.push_back(
+        Same ? static_cast<double>(Old.Edges[*Same].Count.value_or(0)) : 0);
+    Total += Shares.back();
+  }
+  if (Total == 0)
+    return {};
+  for (double &Share : Shares)
+    Share /= Total;
+  return Shares;
+}
+
+bool Transfer::wasNeverTaken(EdgeIndex NewEdge) const {
+  const Edge &E = New.Edges[NewEdge];
+  // As `unreachable` paths and exceptions are, by the compiler's own estimate.
+  constexpr float Negligible = 0x1p-12F;
+  if (New.Blocks[E.Target].IsLandingPad || (E.Prior > 0 && E.Prior < Negligible))
+    return true;
+  if (const BlockPair &Target = Match.Pairs[E.Target])
+    return Old.Blocks[Target.Old].Count.value_or(0) == 0;
+  if (std::optional<EdgeIndex> Same = EdgePairs[NewEdge].Old)
+    return Old.Edges[*Same].Count.value_or(0) == 0;
+  if (!IsExplained[E.Source])
+    return false;
+  // Without the whole old graph, an unchanged block vouches for its branch.
+  return Old.HasFingerprints ? LostUntakenEdge[E.Source]
+                             : Match.Pairs[E.Source].isExact();
+}
+
+BitVector Transfer::coldBlocks(const Flow &Counts) const {
+  BitVector IsCold(New.size(), true);
+  std::vector<BlockIndex> Work;
+  for (BlockIndex B = 0; B < New.size(); ++B)
+    if (Counts.Blocks[B] > 0 || B == EntryBlock) {
+      IsCold.reset(B);
+      Work.push_back(B);
+    }
+  while (!Work.empty()) {
+    BlockIndex B = Work.back();
+    Work.pop_back();
+    for (EdgeIndex E : New.Blocks[B].Out)
+      if (BlockIndex Next = New.Edges[E].Target;
+          IsCold[Next] && !wasNeverTaken(E)) {
+        IsCold.reset(Next);
+        Work.push_back(Next);
+      }
+  }
+  return IsCold;
+}
+
+} // namespace stalemate

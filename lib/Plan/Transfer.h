@@ -1,0 +1,50 @@
+// Carries a profiled function's counts over to today's blocks and edges.
+
+#ifndef STALEMATE_LIB_PLAN_TRANSFER_H
+#define STALEMATE_LIB_PLAN_TRANSFER_H
+
+#include "Units.h"
+#include "stalemate/Infer/Inference.h"
+#include "stalemate/Match/BlockMatch.h"
+#include "llvm/ADT/BitVector.h"
+
+namespace stalemate {
+
+class Transfer {
+public:
+  Transfer(const Graph &Old, const Graph &New, const BlockMatch &Match,
+           MatchBasis Basis);
+
+  /// The matched counts, as observations.
+  Evidence evidence(const Units &Unit) const;
+  /// How the flow out of a matched block divided, by its successor edges; empty
+  /// if it did not run or its edges cannot be told apart.
+  std::vector<double> bias(BlockIndex NewBlock) const;
+  /// The blocks without flow of which the profile also says so, and those that
+  /// only such blocks lead to. The rest are unknown, which is not cold.
+  llvm::BitVector coldBlocks(const Flow &Counts) const;
+
+private:
+  void pairEdges(BlockIndex NewBlock);
+  bool isNewBranch(BlockIndex NewBlock) const;
+  bool wasNeverTaken(EdgeIndex NewEdge) const;
+
+  const Graph &Old, &New;
+  const BlockMatch &Match;
+  MatchBasis Basis;
+
+  struct EdgePair {
+    std::optional<EdgeIndex> Old;
+    float Confidence = 0;
+  };
+  /// By edge of the new graph.
+  std::vector<EdgePair> EdgePairs;
+  /// By new block: every edge that its partner took has a partner.
+  std::vector<bool> IsExplained;
+  /// By new block: its partner had an untaken edge that has no partner.
+  std::vector<bool> LostUntakenEdge;
+};
+
+} // namespace stalemate
+
+#endif

@@ -1,0 +1,93 @@
+// The plugin's entry points and options. docs/options.md describes them.
+
+#include "stalemate/CodeGen/Pipeline.h"
+#include "llvm/PassRegistry.h"
+#include "llvm/Plugins/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Target/RegisterTargetPassConfigCallback.h"
+
+using namespace llvm;
+using stalemate::settings;
+
+namespace {
+
+struct PercentParser : cl::parser<double> {
+  using parser::parser;
+
+  bool parse(cl::Option &Option, StringRef Name, StringRef Text, double &Value) {
+    Text.consume_back("%");
+    if (parser::parse(Option, Name, Text, Value))
+      return true;
+    return !(Value >= 0 && Value <= 100) &&
+           Option.error("'" + Text + "' is not a percentage from 0 to 100");
+  }
+};
+
+cl::OptionCategory Category("Stalemate options");
+
+cl::opt<double, true, PercentParser> MinMatched(
+    "stalemate-min-matched", cl::cat(Category), cl::value_desc("percent"),
+    cl::desc("Leave a function alone if less of its execution count matches"),
+    cl::location(settings().Planning.MinMatchedPercent));
+
+cl::opt<bool, true> Split("stalemate-split", cl::cat(Category),
+                          cl::desc("Move cold blocks to a section of their own"),
+                          cl::location(settings().Planning.SplitCold));
+
+cl::opt<bool, true>
+    Early("stalemate-early", cl::cat(Category),
+          cl::desc("Publish weights right after instruction selection too"),
+          cl::location(settings().PublishEarly));
+
+cl::opt<bool, true> OverridePgo(
+    "stalemate-override-pgo", cl::cat(Category),
+    cl::desc("Publish early even where PGO or AutoFDO has given weights"),
+    cl::location(settings().OverridePgo));
+
+cl::opt<bool, true> OrderFunctions(
+    "stalemate-order-functions", cl::cat(Category),
+    cl::desc("Give the linker call counts, and mark functions that never ran"),
+    cl::location(settings().OrderFunctions));
+
+cl::opt<bool, true>
+    AlignLoops("stalemate-align-loops", cl::cat(Category),
+               cl::desc("Align the hot loops of the new order, and no others"),
+               cl::location(settings().AlignLoops));
+
+cl::opt<bool, true>
+    Record("stalemate-record", cl::cat(Category),
+           cl::desc("Record fingerprints beside the address map"),
+           cl::location(settings().RecordFingerprints));
+
+cl::opt<std::string> CacheKey(
+    "stalemate-cache-key", cl::cat(Category), cl::value_desc("text"),
+    cl::desc("Has no effect but to make build caches miss when it changes"));
+
+/// What has to happen on loading, before the host reads the rest of its options.
+struct Registration {
+  Registration() {
+    // Newer releases of LLVM have this option themselves.
+    StringRef ByIds = "propeller-match-bbid";
+    if (!cl::getRegisteredOptions().contains(ByIds))
+      MatchByIds.emplace(ByIds, cl::cat(Category),
+                         cl::desc("Match blocks by their IDs, not by hash"));
+    stalemate::initializePasses(*PassRegistry::getPassRegistry());
+  }
+
+  std::optional<cl::opt<bool>> MatchByIds;
+  // Unlike the callbacks of a pass plugin, this one fires in lld too.
+  RegisterTargetPassConfigCallback Callback{stalemate::addPasses};
+} Registered;
+
+bool beforeCodeGen(Module &M, TargetMachine &TM, CodeGenFileType,
+                   raw_pwrite_stream &) {
+  stalemate::warnIfBypassed(M, TM);
+  return false;
+}
+
+} // namespace
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Stalemate", STALEMATE_VERSION,
+          [](PassBuilder &) {}, beforeCodeGen};
+}
