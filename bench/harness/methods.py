@@ -1,5 +1,6 @@
 """The ways to build a new release with a profile: Stalemate and the peers that use llc."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from . import branch_stacks, perf, profiles
@@ -7,6 +8,7 @@ from .build import Binary, Codegen, build
 from .context import Context
 from .program import Program
 
+Method = Callable[[Context, Program, Path], Binary]
 MATCH_INFER = "-basic-block-section-match-infer"
 
 

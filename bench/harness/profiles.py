@@ -1,5 +1,6 @@
 """Make profiles of a program's training run."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from . import training
@@ -7,6 +8,8 @@ from .build import Binary, Codegen, build
 from .context import Context
 from .process import run
 from .program import Program
+
+Source = Callable[[Context, Program], Path]
 
 
 def stock_binary(ctx: Context, program: Program) -> Binary:

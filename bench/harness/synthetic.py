@@ -1,5 +1,7 @@
 """Generate very large inputs."""
 
+import itertools
+import re
 from collections.abc import Callable, Iterator
 
 # Each case has its own constant, and a volatile store that keeps it a block of its own.
@@ -66,13 +68,15 @@ SHAPES: dict[str, Callable[[int, bool], str]] = {"switch": switch, "if-chain": i
 
 
 def padded_profile(profile: str, size: int) -> Iterator[str]:
-    """Yield a profile and then renamed copies of its functions, up to `size` bytes."""
-    yield profile
-    lines = profile[profile.index("\nf ") + 1:].splitlines(keepends=True)
-    written, copy = len(profile), 0
-    while written < size:
-        copy += 1
-        text = "".join(f"f other{copy}_{line.split()[1]}\n" if line.startswith("f ") else line
-                       for line in lines)
+    """Yield a profile with renamed copies of its functions put in, about `size` bytes in all."""
+    header, *rest = re.split(r"^(?=f |@idle |@end$)", profile, flags=re.MULTILINE)
+    functions = [text.split("\n", 1) for text in rest if text.startswith("f ")]
+    yield header
+    written = len(profile)
+    for number, (names, body) in enumerate(itertools.cycle(functions)):
+        if written >= size:
+            break
+        text = f"f {names.split()[1]}_{number}\n{body}"
         written += len(text)
         yield text
+    yield from rest

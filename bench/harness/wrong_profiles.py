@@ -3,14 +3,17 @@
 import hashlib
 import re
 
+_BODY = re.compile(r"^(?:(?:[cgh]|@graph) .*\n)+", re.MULTILINE)
 
-def with_unrelated_bodies(profile: str) -> str:
-    """Give each function the name of the next larger one, whose graph is the likeliest to pass."""
-    header, *parts = re.split(r"^(f .*\n)", profile, flags=re.MULTILINE)
-    names, bodies = parts[0::2], parts[1::2]
-    order = sorted(range(len(names)), key=lambda index: len(bodies[index]))
-    new_name = dict(zip(order, order[1:] + order[:1]))
-    return header + "".join(names[new_name[index]] + body for index, body in enumerate(bodies))
+
+def with_unrelated_bodies(profile: str, donor: str) -> str:
+    """Replace each function's blocks with those of the donor's function nearest in size.
+
+    Shuffling one program's functions would not do: Stalemate would follow each to its new name.
+    """
+    bodies = _BODY.findall(donor)
+    return _BODY.sub(lambda own: min(bodies, key=lambda body: abs(len(body) - len(own[0]))),
+                     profile)
 
 
 def with_foreign_hashes(profile: str) -> str:
