@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/BuildID.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/FileOutputBuffer.h"
 #include "llvm/Support/Path.h"
 #include <map>
 
@@ -316,6 +317,31 @@ Expected<std::vector<Binary>> loadBinaries(ArrayRef<std::string> Paths,
 bool hasAddressMap(StringRef Path) {
   const std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Path));
   return File && (File->has(ELF::SHT_LLVM_BB_ADDR_MAP) || findDebugFile(*File));
+}
+
+bool hasDebugInfo(StringRef Path) {
+  const std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Path));
+  if (!File)
+    return false;
+  const auto Dwarf = expectedToOptional(File->contents(".debug_info"));
+  return (Dwarf && !Dwarf->empty()) || findDebugFile(*File);
+}
+
+Error copyHidingDebugInfo(StringRef From, StringRef To) {
+  Expected<ElfFile> File = ElfFile::open(From);
+  if (!File)
+    return File.takeError();
+  const StringRef Bytes = File->Buffer->getBuffer();
+  auto Copy = FileOutputBuffer::create(To, Bytes.size(),
+                                       FileOutputBuffer::F_executable);
+  if (!Copy)
+    return createFileError(To, Copy.takeError());
+  copy(Bytes, (*Copy)->getBufferStart());
+  for (const SectionRef Section : File->Object->sections())
+    if (const auto Name = expectedToOptional(Section.getName());
+        Name == ".debug_info" || Name == ".gnu_debuglink")
+      (*Copy)->getBufferStart()[Name->data() - Bytes.data()] = '_';
+  return (*Copy)->commit();
 }
 
 std::string readBuildId(StringRef Path) {

@@ -1,1 +1,1 @@
-stalemate_add_room(Plan SOURCES BorrowedBiases.cpp Clusters.cpp GivenClusters.cpp Plan.cpp Summary.cpp Transfer.cpp USES Infer Layout Match)
+stalemate_add_room(Plan SOURCES BorrowedBiases.cpp Clusters.cpp GivenClusters.cpp Merge.cpp Plan.cpp Summary.cpp Transfer.cpp USES Infer Layout Match)

@@ -40,8 +40,6 @@ private:
 
 } // namespace
 
-static constexpr StringLiteral Unmapped = "in code without an address map";
-
 /// Only branches can follow the last call of a block.
 static bool isCall(const CodeBlock &Block, uint64_t Address) {
   return !Block.CallEnds.empty() &&
@@ -87,7 +85,7 @@ void BlockCounter::addBranch(uint64_t From, uint64_t To, uint64_t Count) {
   const std::optional<Place> Target =
       Source ? File.find(To, Source->Function) : File.find(To);
   if (Kind == SampleKind::Branches && !Source && !Target)
-    Notes.tally(Kind).drop(Unmapped, Count);
+    Notes.tally(Kind).drop(WithoutAddressMap, Count);
   if (Source && Kind == SampleKind::Branches)
     addTo(Departures[From], Count);
   if (!Target)
@@ -131,7 +129,7 @@ void BlockCounter::addInstructions() {
     uint64_t Count = Seen.Executed.at(Address);
     const std::optional<Place> At = File.find(Address);
     if (!At) {
-      Notes.tally(Kind).drop(Unmapped, Count);
+      Notes.tally(Kind).drop(WithoutAddressMap, Count);
       continue;
     }
     if (std::exchange(Previous, &File.block(*At)) == &File.block(*At))

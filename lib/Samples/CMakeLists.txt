@@ -1,4 +1,5 @@
 stalemate_add_room(Samples
-  SOURCES Attribution.cpp BlockCounter.cpp Callgrind.cpp CallgrindObjects.cpp
-          FunctionCounts.cpp Lines.cpp Recording.cpp
+  SOURCES AddressSpaces.cpp Attribution.cpp BlockCounter.cpp Callgrind.cpp
+          CallgrindObjects.cpp Detect.cpp Fingerprinting.cpp FunctionCounts.cpp Lines.cpp
+          PerfScript.cpp PerfSyntax.cpp PreAggregated.cpp Recording.cpp
   USES Binary Infer Profile)

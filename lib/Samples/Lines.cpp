@@ -51,10 +51,12 @@ Error LineReader::forEach(function_ref<Error(StringRef)> Visit) {
     Unread = Unread.substr(End + 1);
     // Not only on line 1, since files get concatenated.
     Line.consume_front("\xEF\xBB\xBF");
+    StartsParagraph |= Line.empty();
     if (Line.empty() || Line.ltrim(" \t").starts_with("#"))
       continue;
     if (Error Failure = Visit(Line))
       return error(toString(std::move(Failure)));
+    StartsParagraph = false;
   }
   return Error::success();
 }

@@ -7,6 +7,13 @@ using namespace llvm;
 
 namespace stalemate {
 
+void Tally::drop(StringRef Reason, uint64_t Count) {
+  if (Count == 0)
+    return;
+  auto Found = Dropped.find(Reason);
+  addTo(Found == Dropped.end() ? Dropped[Reason.str()] : Found->second, Count);
+}
+
 uint64_t Tally::attributed() const {
   uint64_t Left = Read;
   for (const auto &[Reason, Count] : Dropped)
@@ -17,6 +24,49 @@ uint64_t Tally::attributed() const {
 SampledBinary &Recording::add(Binary File) {
   Binaries.emplace_back().File = std::move(File);
   return Binaries.back();
+}
+
+void Recording::addHit(const Location &At, uint64_t Count) {
+  Tally &Hits = tally(SampleKind::Plain);
+  addTo(Hits.Read, Count);
+  if (At.Owner)
+    addTo(At.Owner->Hits[At.Address], Count);
+  else
+    Hits.drop(At.Reason, Count);
+}
+
+static bool isMapped(const Location &At) {
+  return At.Owner && At.Owner->File.find(At.Address);
+}
+
+void Recording::addBranch(const Location &From, const Location &To,
+                          uint64_t Count) {
+  Tally &Records = tally(SampleKind::Branches);
+  addTo(Records.Read, Count);
+  if (From.Owner && From.Owner == To.Owner)
+    return addTo(From.Owner->Branches[{From.Address, To.Address}], Count);
+
+  // The record is of use if either end is, and is dropped at most once.
+  const bool Leaves = isMapped(From), Enters = isMapped(To);
+  if (Leaves)
+    addTo(From.Owner->Branches[{From.Address, Outside}], Count);
+  if (Enters)
+    addTo(To.Owner->Branches[{Outside, To.Address}], Count);
+  if (!Leaves && !Enters)
+    Records.drop(To.Owner ? WithoutAddressMap : To.Reason, Count);
+}
+
+void Recording::addRun(const Location &First, const Location &Last,
+                       uint64_t Count) {
+  if (First.Owner && First.Owner == Last.Owner)
+    addTo(First.Owner->Runs[{First.Address, Last.Address}], Count);
+}
+
+void Recording::tallyRun(const Location &First, uint64_t Count) {
+  Tally &Records = tally(SampleKind::Branches);
+  addTo(Records.Read, Count);
+  if (!isMapped(First))
+    Records.drop(First.Owner ? WithoutAddressMap : First.Reason, Count);
 }
 
 /// perf keeps 20 bytes of a build ID: it cuts longer ones, and older releases

@@ -1,5 +1,6 @@
 #include "Conversion.h"
 #include "Command.h"
+#include "Perf.h"
 #include "stalemate/Plan/Clusters.h"
 #include "stalemate/Profile/Writer.h"
 #include "stalemate/Samples/Attribution.h"
@@ -7,18 +8,73 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Parallel.h"
+#include <chrono>
 
 using namespace llvm;
 
 namespace stalemate {
 
-Error readInput(StringRef Path, Recording &Into) {
-  Expected<sys::fs::file_t> File = sys::fs::openNativeFileForRead(Path);
+Progress::Progress(LineReader &Input) : Input(Input) {
+  if (!errs().is_displayed())
+    return;
+  using Clock = std::chrono::steady_clock;
+  Input.OnProgress = [this, Last = Clock::now()](uint64_t Bytes) mutable {
+    if (Clock::now() - Last < std::chrono::milliseconds(500))
+      return;
+    Last = Clock::now();
+    IsShown = true;
+    errs() << formatv("\rReading: {0:N} MB", Bytes / 1000000);
+  };
+}
+
+Progress::~Progress() {
+  Input.OnProgress = nullptr;
+  if (IsShown)
+    errs() << "\r\033[K";
+}
+
+Error readInput(StringRef Path, Recording &Into, bool *IsProfile) {
+  auto Refuse = [&](const Twine &Cause) {
+    return createStringError(Path + ": " + Cause);
+  };
+  // `perf record --threads` writes a directory.
+  if (sys::fs::is_regular_file(Path + "/data"))
+    return readPerfData(Path, Into);
+  const bool IsStdin = Path == "-";
+  Expected<sys::fs::file_t> File = IsStdin
+                                       ? sys::fs::getStdinHandle()
+                                       : sys::fs::openNativeFileForRead(Path);
   if (!File)
-    return createStringError(Path + ": " + toString(File.takeError()));
-  const scope_exit Close([&] { sys::fs::closeFile(*File); });
-  LineReader Input(Path, *File);
-  return readCallgrind(Input, Into);
+    return Refuse(toString(File.takeError()));
+  const scope_exit Close([&] {
+    if (!IsStdin)
+      std::ignore = sys::fs::closeFile(*File);
+  });
+  LineReader Input(IsStdin ? "stdin" : Path, *File);
+  Expected<StringRef> Start = Input.peek();
+  if (!Start)
+    return Start.takeError();
+  Expected<InputFormat> Format = detectFormat(*Start);
+  if (!Format)
+    return Refuse(toString(Format.takeError()));
+
+  const Progress Shown(Input);
+  if (*Format == InputFormat::Callgrind)
+    return readCallgrind(Input, Into);
+  if (*Format == InputFormat::PerfScript)
+    return readPerfScript(Input, Into);
+  if (*Format == InputFormat::PreAggregated)
+    return readPreAggregated(Input, Into);
+  // The other two are read again from their start.
+  if (IsStdin || !sys::fs::is_regular_file(Path))
+    return Refuse("perf.data and profiles cannot come through a pipe");
+  if (*Format == InputFormat::PerfData)
+    return readPerfData(Path, Into);
+  if (!IsProfile)
+    return Refuse("a profile can only be converted by itself; `stalemate "
+                  "merge` combines profiles");
+  *IsProfile = true;
+  return Error::success();
 }
 
 static void printTally(const Tally &Counts, SampleKind Kind) {

@@ -1,17 +1,25 @@
 #include "Command.h"
 #include "Conversion.h"
 #include "stalemate/Binary/Loader.h"
+#include "stalemate/Profile/Writer.h"
+#include "stalemate/Samples/Attribution.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using namespace stalemate;
 
 static Expected<int> convert();
 
-static Command Convert("convert", "Make a profile from recorded samples",
-                       R"(EXAMPLE:
-  stalemate convert --binary app -o app.prof callgrind.out
+static Command Convert(
+    "convert", "Make a profile from recorded samples",
+    R"(An INPUT is perf.data, the text of `perf script --show-mmap-events`, BOLT's
+pre-aggregated text or callgrind output; `-` is stdin. A Propeller profile as the
+only INPUT gains the binary's fingerprints.
+
+EXAMPLE:
+  stalemate convert --binary app --binary libcodec.so -o app.prof perf.data
 )",
-                       convert);
+    convert);
 
 static cl::list<std::string>
     BinaryPaths("binary", cl::sub(Convert), cl::value_desc("file"),
@@ -22,6 +30,25 @@ static cl::opt<std::string>
                cl::desc("The profile (default: stdout)"));
 static cl::list<std::string> InputPaths(cl::Positional, cl::sub(Convert),
                                         cl::desc("INPUT..."));
+
+static Error writeWithFingerprints(StringRef Path, Recording &Programs) {
+  auto Index = ProfileIndex::open(Path, warn);
+  if (!Index)
+    return Index.takeError();
+  Expected<Profile> Data = (*Index)->parseAll(warn);
+  if (!Data)
+    return Data.takeError();
+  Expected<size_t> Gained = addFingerprints(*Data, Programs);
+  if (!Gained)
+    return Gained.takeError();
+  for_each(Programs.Warnings, warn);
+  if (Error Failure = writeResult(
+          OutputPath, [&](raw_ostream &OS) { writeProfile(OS, *Data); }))
+    return Failure;
+  errs() << formatv("Wrote {0}: {1:N} functions gained fingerprints.\n",
+                    OutputPath.getValue(), *Gained);
+  return Error::success();
+}
 
 static Expected<int> convert() {
   if (BinaryPaths.empty() || InputPaths.empty())
@@ -35,10 +62,14 @@ static Expected<int> convert() {
   for (Binary &File : *Binaries)
     Samples.add(std::move(File));
 
+  bool IsProfile = false;
   for (const std::string &Path : InputPaths)
-    if (Error Failure = readInput(Path, Samples))
+    if (Error Failure = readInput(
+            Path, Samples, InputPaths.size() == 1 ? &IsProfile : nullptr))
       return Failure;
-  if (Error Failure = writeRecording(Samples, OutputPath))
+  if (Error Failure = IsProfile
+                          ? writeWithFingerprints(InputPaths.front(), Samples)
+                          : writeRecording(Samples, OutputPath))
     return Failure;
   return 0;
 }

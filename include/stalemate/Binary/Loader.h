@@ -19,6 +19,11 @@ loadBinaries(llvm::ArrayRef<std::string> Paths, WarningHandler Warn);
 /// Whether the file is ELF and it, or its debug file, has an address map.
 bool hasAddressMap(llvm::StringRef Path);
 
+/// Whether the file has DWARF, or a debug file with an address map.
+bool hasDebugInfo(llvm::StringRef Path);
+/// Writes an executable copy in which DWARF and the debug link are renamed.
+llvm::Error copyHidingDebugInfo(llvm::StringRef From, llvm::StringRef To);
+
 /// The build ID in lower-case hex; empty if there is none or no such file.
 std::string readBuildId(llvm::StringRef Path);
 

@@ -14,8 +14,8 @@ namespace stalemate {
 llvm::Expected<Profile> attribute(Recording &Samples);
 
 /// Gives the functions of a profile that was taken from these binaries their
-/// fingerprints, and lists the binaries' other functions as idle. Returns how
-/// many functions gained them; warns of those that are not in the binaries.
+/// fingerprints, and keeps all else. Returns how many functions gained them; a
+/// warning in the recording tells of the others.
 llvm::Expected<size_t> addFingerprints(Profile &Data, Recording &Programs);
 
 } // namespace stalemate

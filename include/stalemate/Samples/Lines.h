@@ -35,6 +35,8 @@ public:
   llvm::Error forEach(llvm::function_ref<llvm::Error(llvm::StringRef)> Visit);
 
   llvm::StringRef name() const { return Name; }
+  /// Whether a blank line, or nothing, came before the one being visited.
+  bool startsParagraph() const { return StartsParagraph; }
   /// `name:line: cause`, for the line read last.
   llvm::Error error(const llvm::Twine &Cause) const;
 
@@ -48,6 +50,7 @@ private:
   llvm::StringRef Unread;
   uint64_t BytesRead = 0;
   uint64_t LineNumber = 0;
+  bool StartsParagraph = true;
 };
 
 /// Removes the first word of `Text` and returns it; empty if there is none.

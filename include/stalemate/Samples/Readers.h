@@ -9,6 +9,25 @@
 
 namespace stalemate {
 
+enum class InputFormat : uint8_t {
+  Callgrind,
+  PerfData,
+  PerfScript,
+  PreAggregated,
+  Profile,
+};
+
+/// Tells the format from the start of a file; an error says what else it is.
+llvm::Expected<InputFormat> detectFormat(llvm::StringRef Start);
+
+/// `perf script` text with any choice of fields: plain samples, LBR, BRBE or
+/// SPE. `BuildIds` is by path, for the mmap events that carry none.
+llvm::Error readPerfScript(LineReader &Input, Recording &Into,
+                           const llvm::StringMap<std::string> &BuildIds = {});
+
+/// BOLT's format. An address without a build ID is in the first binary.
+llvm::Error readPreAggregated(LineReader &Input, Recording &Into);
+
 /// From `--dump-instr=yes --collect-jumps=yes`.
 llvm::Error readCallgrind(LineReader &Input, Recording &Into);
 

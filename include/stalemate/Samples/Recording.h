@@ -45,16 +45,24 @@ struct SampledBinary {
   AddressCounts Resumed;
 };
 
+/// A link-time address in a binary, or else the reason why there is none.
+struct Location {
+  SampledBinary *Owner = nullptr;
+  uint64_t Address = Outside;
+  /// As Tally::drop takes it. It has to outlive the location.
+  llvm::StringRef Reason;
+};
+
+inline constexpr llvm::StringLiteral WithoutAddressMap =
+    "in code without an address map";
+
 /// What became of the instructions, branch records or samples that were read.
 struct Tally {
   uint64_t Read = 0;
   /// By reason, as a phrase: "in libc.so.6".
-  std::map<std::string, uint64_t> Dropped;
+  std::map<std::string, uint64_t, std::less<>> Dropped;
 
-  void drop(const llvm::Twine &Reason, uint64_t Count) {
-    if (Count != 0)
-      addTo(Dropped[Reason.str()], Count);
-  }
+  void drop(llvm::StringRef Reason, uint64_t Count);
   uint64_t attributed() const;
 };
 
@@ -68,6 +76,13 @@ public:
 
   SampledBinary &add(Binary File);
   Tally &tally(SampleKind Kind) { return Tallies[static_cast<size_t>(Kind)]; }
+
+  void addHit(const Location &At, uint64_t Count);
+  void addBranch(const Location &From, const Location &To, uint64_t Count);
+  /// Runs come with branches, and are not tallied by themselves.
+  void addRun(const Location &First, const Location &Last, uint64_t Count);
+  /// Tallies a branch record that tells of a straight line of code.
+  void tallyRun(const Location &First, uint64_t Count);
 
   /// The binary that ran as `Path`, or null. Build IDs decide where both sides
   /// have one; then the file at that path; then its name.

@@ -1,0 +1,237 @@
+#include "stalemate/Plan/Merge.h"
+#include "stalemate/Graph/Codec.h"
+#include "stalemate/Graph/Names.h"
+#include "stalemate/Plan/Clusters.h"
+#include "stalemate/Plan/Plan.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringMap.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+/// Adds one older profile to the merged newer ones.
+class Absorber {
+public:
+  Absorber(Profile &Merged, const ProfileIndex &Index,
+           std::vector<FunctionProfile> &Older, MergeShares &Shares)
+      : Merged(Merged), Index(Index), Older(Older), Shares(Shares),
+        Matcher(Index), IsUsed(Older.size()) {
+    for (auto [Position, Function] : enumerate(Merged.Functions))
+      for (const std::string &Name : Function.Names)
+        Positions[stableName(Name)].push_back(Position);
+  }
+
+  Error run(WarningHandler Warn);
+
+private:
+  bool addSameBuild(FunctionProfile &Function);
+  Error addMatched(FunctionProfile &Function, WarningHandler Warn);
+  void use(EntryIndex Entry);
+  void keepTheRest();
+
+  Profile &Merged;
+  const ProfileIndex &Index;
+  /// By entry of `Index`, with counts that are already scaled.
+  std::vector<FunctionProfile> &Older;
+  MergeShares &Shares;
+  const Planner Matcher;
+  BitVector IsUsed;
+  /// Of the functions in `Merged`, by stable name.
+  StringMap<SmallVector<size_t, 1>> Positions;
+};
+
+} // namespace
+
+static uint64_t scaled(uint64_t Count, long double Factor) {
+  const long double Product = std::round(Count * Factor);
+  return Product >= 0x1p64L ? UINT64_MAX : static_cast<uint64_t>(Product);
+}
+
+static void scaleCounts(FunctionProfile &Function, long double Factor) {
+  if (Factor == 1)
+    return;
+  // What ran stays apart from what did not, unless the whole function fades.
+  const bool Fades = Function.Cfg.totalCount() * Factor < 1;
+  auto Scale = [&](std::optional<uint64_t> &Count) {
+    if (Count.value_or(0) != 0)
+      Count = std::max<uint64_t>(scaled(*Count, Factor), Fades ? 0 : 1);
+  };
+  for (Block &B : Function.Cfg.Blocks)
+    Scale(B.Count);
+  for (Edge &E : Function.Cfg.Edges)
+    Scale(E.Count);
+  for (IndirectCall &Call : Function.IndirectCalls)
+    Call.Count = scaled(Call.Count, Factor);
+}
+
+/// Whether block IDs mean the same in both.
+static bool isSameBuild(const FunctionProfile &A, const FunctionProfile &B) {
+  if (A.Names.front() != B.Names.front() || A.Module != B.Module ||
+      A.Guid != B.Guid)
+    return false;
+  if (A.Cfg.HasFingerprints && B.Cfg.HasFingerprints)
+    return encodeGraph(A.Cfg) == encodeGraph(B.Cfg);
+  // With nothing to match by, the user's word is taken for it.
+  if (!A.Cfg.hasHashes() || !B.Cfg.hasHashes())
+    return true;
+  DenseMap<uint64_t, std::optional<uint64_t>> Hashes;
+  for (const Block &Known : A.Cfg.Blocks)
+    Hashes[Known.Id] = Known.Hash;
+  return A.Cfg.size() == B.Cfg.size() &&
+         all_of(B.Cfg.Blocks, [&](const Block &Other) {
+           return Hashes.lookup(Other.Id) == Other.Hash;
+         });
+}
+
+/// A sum is as sure as the least sure of its terms.
+static void addSamples(FunctionProfile &Into, const FunctionProfile &From) {
+  const SampleKind Kind = std::max(Into.Samples, From.Samples);
+  const uint64_t Count = SaturatingAdd(Into.SampleCount, From.SampleCount);
+  addCounts(Into, From);
+  Into.Samples = Kind;
+  Into.SampleCount = Count;
+  assignClusters(Into);
+}
+
+void Absorber::use(EntryIndex Entry) {
+  if (!IsUsed[Entry])
+    Shares.Matched += Older[Entry].Cfg.totalCount();
+  IsUsed.set(Entry);
+}
+
+bool Absorber::addSameBuild(FunctionProfile &Function) {
+  bool Found = false;
+  for (const EntryIndex Entry : Index.lookup(Function.Names.front()))
+    if (!IsUsed[Entry] && Older[Entry].Cfg.hasCounts() &&
+        isSameBuild(Function, Older[Entry])) {
+      addSamples(Function, Older[Entry]);
+      use(Entry);
+      Found = true;
+    }
+  return Found;
+}
+
+Error Absorber::addMatched(FunctionProfile &Function, WarningHandler Warn) {
+  auto Exists = [&](StringRef Name) { return Positions.contains(Name); };
+  Subject Today;
+  Today.Names.assign(Function.Names.begin(), Function.Names.end());
+  Today.Module = Function.Module;
+  Today.Guid = Function.Guid;
+  Today.IsLocal = !Function.Module.empty();
+  Today.Cfg = &Function.Cfg;
+  Today.Target = Merged.Header.Target;
+  Today.Exists = Exists;
+  PlanOptions Options;
+  Options.WantLayout = false;
+  Expected<Plan> Found = Matcher.plan(Today, Options, Warn);
+  if (!Found)
+    return Found.takeError();
+  // Borrowed counts are a guess, and this function has counts of its own.
+  if (!Found->isApplied() || !Found->hasCounts() ||
+      Found->FoundBy == Origin::Borrowed)
+    return Error::success();
+
+  FunctionProfile Carried;
+  Carried.Cfg = Function.Cfg;
+  Found->profileCounts(Function.Cfg).storeIn(Carried.Cfg);
+  Carried.Samples = Found->Source->Samples;
+  Carried.SampleCount = Found->Source->SampleCount;
+  DenseMap<uint64_t, uint32_t> NewId;
+  for (auto [Old, New] : zip(Found->Source->Cfg.Blocks, Found->Match.NewOf))
+    if (New != NoBlock)
+      NewId[Old.Id] = Function.Cfg.Blocks[New].Id;
+  for (const IndirectCall &Call : Found->Source->IndirectCalls)
+    if (NewId.contains(Call.BlockId))
+      Carried.IndirectCalls.push_back(
+          {NewId[Call.BlockId], Call.Count, Call.Callee});
+  scaleCounts(Carried, Shares.Factor);
+  addSamples(Function, Carried);
+  for (const EntryIndex Entry : Found->Entries)
+    use(Entry);
+  return Error::success();
+}
+
+void Absorber::keepTheRest() {
+  // Of an older release, the idle functions that the newer ones lack are gone.
+  const bool IsOtherProgram = Shares.Matched < Shares.Total / 2;
+  for (EntryIndex Entry = 0; Entry < Older.size(); ++Entry) {
+    FunctionProfile &Function = Older[Entry];
+    const bool HasFaded =
+        Function.Cfg.hasCounts() && Function.Cfg.totalCount() == 0;
+    if (IsUsed[Entry] || HasFaded || (Function.IsIdle && !IsOtherProgram))
+      continue;
+    FunctionProfile *Namesake = nullptr;
+    for (const size_t At : Positions.lookup(stableName(Function.Names.front())))
+      if (Merged.Functions[At].Module == Function.Module)
+        Namesake = &Merged.Functions[At];
+    // The name has another body now, or there is nothing to add.
+    if (Namesake && (Function.IsIdle || !Namesake->IsIdle))
+      continue;
+    Shares.Kept += Function.Cfg.totalCount();
+    (Namesake ? *Namesake : Merged.Functions.emplace_back()) =
+        std::move(Function);
+  }
+}
+
+Error Absorber::run(WarningHandler Warn) {
+  for (FunctionProfile &Function : Merged.Functions)
+    if (Function.Cfg.hasCounts() && !addSameBuild(Function))
+      if (Error Failure = addMatched(Function, Warn))
+        return Failure;
+  keepTheRest();
+  return Error::success();
+}
+
+Expected<MergeResult> mergeProfiles(ArrayRef<MergeInput> Inputs, bool Normalize,
+                                    WarningHandler Warn) {
+  // Each input is parsed twice, so that only one at a time is in memory.
+  MergeResult Result;
+  Result.Data.Header = Inputs.back().Index->header();
+  Result.IsNormalized = Normalize;
+  double Largest = 0;
+  for (const MergeInput &Input : Inputs) {
+    MergeShares &Shares = Result.Shares.emplace_back();
+    for (EntryIndex Entry = 0; Entry < Input.Index->size(); ++Entry) {
+      Expected<FunctionProfile> Function = Input.Index->parse(Entry, Warn);
+      if (!Function)
+        return Function.takeError();
+      Shares.Total += Function->Cfg.totalCount();
+    }
+    if (Shares.Total == 0)
+      return createStringError(Input.Index->path() +
+                               ": there are no counts (`g` lines) to merge");
+    Largest = std::max(Largest, Shares.Total);
+    const SampleKind Kind = Input.Index->header().Samples;
+    Result.IsNormalized |= Kind != Inputs.back().Index->header().Samples;
+    Result.Data.Header.Samples = std::max(Result.Data.Header.Samples, Kind);
+  }
+
+  auto AlreadySaid = [](const std::string &) {};
+  for (auto [Input, Shares] : zip(reverse(Inputs), reverse(Result.Shares))) {
+    Shares.Factor =
+        Input.Weight * (Result.IsNormalized ? Largest / Shares.Total : 1);
+    Shares.Total = 0;
+    std::vector<FunctionProfile> Functions(Input.Index->size());
+    for (auto [Entry, Function] : enumerate(Functions)) {
+      if (Error Failure =
+              Input.Index->parse(Entry, AlreadySaid).moveInto(Function))
+        return Failure;
+      scaleCounts(Function, Shares.Factor);
+      Shares.Total += Function.Cfg.totalCount();
+    }
+    if (&Input == &Inputs.back()) {
+      Shares.Kept = Shares.Total;
+      Result.Data.Functions = std::move(Functions);
+    } else if (Error Failure =
+                   Absorber(Result.Data, *Input.Index, Functions, Shares)
+                       .run(AlreadySaid)) {
+      return Failure;
+    }
+  }
+  return Result;
+}
+
+} // namespace stalemate

@@ -1,0 +1,77 @@
+// Follows perf's mmap and task events, to tell which binary an address of a
+// process is in, and where.
+
+#ifndef STALEMATE_LIB_SAMPLES_ADDRESSSPACES_H
+#define STALEMATE_LIB_SAMPLES_ADDRESSSPACES_H
+
+#include "stalemate/Samples/Recording.h"
+#include "llvm/ADT/StringSet.h"
+#include <memory>
+
+namespace stalemate {
+
+/// That of a process or of a thread: perf prints either.
+using TaskId = uint32_t;
+inline constexpr TaskId UnknownTask = ~0U;
+
+struct MmapEvent {
+  TaskId Process = 0, Thread = 0;
+  uint64_t Start = 0, Length = 0, FileOffset = 0;
+  llvm::StringRef Path, BuildId;
+  bool IsExecutable = false;
+};
+
+inline bool isKernelAddress(uint64_t Address) { return Address >> 63 != 0; }
+
+class AddressSpaces {
+public:
+  explicit AddressSpaces(Recording &Samples) : Samples(Samples) {}
+
+  llvm::Error map(const MmapEvent &Event);
+  void fork(TaskId Process, TaskId Thread, TaskId Parent);
+  void exec(TaskId Process);
+  void exit(TaskId Thread);
+
+  /// None if no event so far covers the address.
+  std::optional<Location> locate(TaskId Task, uint64_t Address);
+  /// For an address that no event at all has covered.
+  Location nowhere() const;
+  /// Where an offset into one of the mapped files is.
+  llvm::Expected<Location> locateInFile(llvm::StringRef Path, uint64_t Offset);
+
+private:
+  struct Mapping {
+    uint64_t Start = 0, End = 0;
+    /// An address less this is an offset in the file.
+    uint64_t FileBase = 0;
+    SampledBinary *Owner = nullptr;
+    llvm::StringRef Reason;
+  };
+  struct Space {
+    /// By their ends. They never overlap.
+    std::map<uint64_t, Mapping> Mappings;
+    /// It was seen to start, so that it has no mappings but these.
+    bool IsComplete = false;
+
+    const Mapping *find(uint64_t Address) const;
+    void insert(const Mapping &New);
+  };
+
+  const Mapping *findMapping(TaskId Task, uint64_t Address);
+  llvm::StringRef reasonFor(llvm::StringRef Path);
+
+  Recording &Samples;
+  /// The threads of a process share one.
+  llvm::DenseMap<uint64_t, std::shared_ptr<Space>> Tasks;
+  /// The latest mappings of all processes, for text without task events or IDs.
+  Space Overlay;
+  llvm::StringSet<> Reasons;
+  llvm::StringMap<SampledBinary *> OwnerOfPath;
+  /// Nearly every address is in the same mapping as the one before.
+  const Mapping *Recent = nullptr;
+  TaskId RecentTask = UnknownTask;
+};
+
+} // namespace stalemate
+
+#endif

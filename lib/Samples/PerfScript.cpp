@@ -1,0 +1,226 @@
+// Turns the lines of `perf script` into hits, branches and runs.
+
+#include "PerfSyntax.h"
+#include "stalemate/Samples/Readers.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+enum class Sighting : uint8_t { Hit, Branch, NotTaken, Run };
+
+class PerfScriptParser {
+public:
+  PerfScriptParser(LineReader &Input, Recording &Into,
+                   const StringMap<std::string> &BuildIds)
+      : Input(Input), Into(Into), BuildIds(BuildIds), Spaces(Into) {}
+
+  Error parseLine(StringRef Line);
+  Error finish();
+
+private:
+  Error parseRecord(StringRef Text);
+  Error parseLeafFrame(StringRef Line, uint64_t Address);
+  void addStack();
+  void see(Sighting Kind, uint64_t First, uint64_t Second);
+  void add(Sighting Kind, const Location &First, const Location &Second,
+           uint64_t Count);
+
+  LineReader &Input;
+  Recording &Into;
+  const StringMap<std::string> &BuildIds;
+  AddressSpaces Spaces;
+
+  TaskId Task = UnknownTask;
+  SmallVector<BranchEntry, 32> Entries;
+  bool ExpectsLeaf = false, HasBranches = false;
+  std::set<std::string, std::less<>> Events;
+  /// Sampled addresses count only if the input turns out to have no branches.
+  DenseMap<std::pair<SampledBinary *, uint64_t>, uint64_t> Hits;
+  DenseMap<StringRef, uint64_t> MissedHits;
+  /// What came before the mmap event that covers it, if any does.
+  std::map<std::tuple<TaskId, Sighting, uint64_t, uint64_t>, uint64_t> Early;
+  /// Depending on its release, perf prints a frame as an address or as an
+  /// offset in its file.
+  bool HasAddressFrames = false, HasOffsetFrames = false;
+};
+
+} // namespace
+
+void PerfScriptParser::add(Sighting Kind, const Location &First,
+                           const Location &Second, uint64_t Count) {
+  switch (Kind) {
+  case Sighting::Hit:
+    return addTo(First.Owner ? Hits[{First.Owner, First.Address}]
+                             : MissedHits[First.Reason],
+                 Count);
+  case Sighting::Branch:
+    return Into.addBranch(First, Second, Count);
+  case Sighting::Run:
+    return Into.addRun(First, Second, Count);
+  case Sighting::NotTaken:
+    Into.tallyRun(First, Count);
+    if (First.Owner && First.Owner == Second.Owner)
+      addTo(First.Owner->NotTaken[{First.Address, Second.Address}], Count);
+  }
+}
+
+void PerfScriptParser::see(Sighting Kind, uint64_t First, uint64_t Second) {
+  constexpr size_t MaxEarly = 1 << 20;
+  const std::optional<Location> A = Spaces.locate(Task, First),
+                                B = Spaces.locate(Task, Second);
+  if (A && B)
+    add(Kind, *A, *B, 1);
+  else if (Early.size() < MaxEarly)
+    ++Early[{Task, Kind, First, Second}];
+  else
+    add(Kind, A.value_or(Spaces.nowhere()), B.value_or(Spaces.nowhere()), 1);
+}
+
+void PerfScriptParser::addStack() {
+  HasBranches = true;
+  Tally &Records = Into.tally(SampleKind::Branches);
+  // Arm's SPE samples any one branch, and may add the last taken one's target.
+  // The run from there would count once for each branch that it passes.
+  if (Entries.size() == 2 && Entries[1].From == 0 && Entries[1].To != 0 &&
+      !Entries[0].IsTaken) {
+    ++Records.Read;
+    return Records.drop("as not taken, which the runs tell as well", 1);
+  }
+  // The newest comes first.
+  for (auto [Index, Entry] : enumerate(Entries)) {
+    if (isKernelAddress(Entry.From) || isKernelAddress(Entry.To)) {
+      ++Records.Read;
+      Records.drop("in the kernel", 1);
+    } else if (Entry.From != 0) {
+      see(Entry.IsTaken ? Sighting::Branch : Sighting::NotTaken, Entry.From,
+          Entry.To);
+    }
+    if (Index > 0)
+      see(Sighting::Run, Entry.To, Entries[Index - 1].From);
+  }
+}
+
+Error PerfScriptParser::parseLeafFrame(StringRef Line, uint64_t Address) {
+  std::optional<Location> At = Spaces.locate(Task, Address);
+  HasAddressFrames |= At && At->Owner;
+  if (const StringRef Path = fileOfFrame(Line); !At && !Path.empty()) {
+    if (Error Failure = Spaces.locateInFile(Path, Address).moveInto(At))
+      return Failure;
+    HasOffsetFrames = true;
+  }
+  const Location Unplaced{nullptr, Outside,
+                          "in call stacks, which `perf script -G` would place"};
+  add(Sighting::Hit, At.value_or(Unplaced), {}, 1);
+  return Error::success();
+}
+
+Error PerfScriptParser::parseRecord(StringRef Text) {
+  const StringRef Kind =
+      Text.take_while([](char C) { return isAlnum(C) || C == '_'; });
+  Text = Text.drop_front(Kind.size());
+  if (Kind == "MMAP" || Kind == "MMAP2") {
+    Expected<MmapEvent> Event = parseMmap(Text);
+    if (!Event)
+      return Event.takeError();
+    if (auto Id = BuildIds.find(Event->Path);
+        Event->BuildId.empty() && Id != BuildIds.end())
+      Event->BuildId = Id->second;
+    return Spaces.map(*Event);
+  }
+  // The other records do not bear on addresses.
+  const bool IsExec = Kind == "COMM" && Text.ltrim().starts_with("exec:");
+  if (!IsExec && Kind != "FORK" && Kind != "EXIT")
+    return Error::success();
+
+  if (IsExec)
+    Text = Text.rsplit(':').second;
+  auto Ids = takeTaskIds(Text);
+  if (!Ids)
+    return Ids.takeError();
+  if (IsExec) {
+    Spaces.exec(Ids->first);
+  } else if (Kind == "EXIT") {
+    Spaces.exit(Ids->second);
+  } else {
+    auto Parent = takeTaskIds(Text);
+    if (!Parent)
+      return Parent.takeError();
+    Spaces.fork(Ids->first, Ids->second, Parent->first);
+  }
+  return Error::success();
+}
+
+Error PerfScriptParser::parseLine(StringRef Line) {
+  const size_t EntriesAt = findBranchEntries(Line);
+  const StringRef Head = Line.take_front(EntriesAt);
+  const bool HasEntries = EntriesAt < Line.size();
+  const bool IsLeaf = std::exchange(ExpectsLeaf, false);
+  if (const std::optional<uint64_t> Frame = parseFrame(Line);
+      Frame && !HasEntries)
+    return (IsLeaf || Input.startsParagraph()) && !HasBranches
+               ? parseLeafFrame(Line, *Frame)
+               : Error::success();
+  constexpr StringLiteral RecordPrefix = "PERF_RECORD_";
+  if (const size_t At = Head.find(RecordPrefix); At != StringRef::npos)
+    return parseRecord(Line.substr(At + RecordPrefix.size()));
+
+  // After a call stack, the entries have a line to themselves.
+  if (!Head.ltrim().empty()) {
+    Expected<SampleFields> Fields = parseSampleFields(Head);
+    if (!Fields)
+      return Fields.takeError();
+    Task = Fields->Task;
+    ExpectsLeaf = !HasEntries;
+    if (!Fields->Event.empty() && !Events.count(Fields->Event) &&
+        Events.size() < 8)
+      Events.emplace(Fields->Event);
+    if (Fields->Address && !HasEntries && !HasBranches)
+      see(Sighting::Hit, *Fields->Address, *Fields->Address);
+  }
+  if (!HasEntries)
+    return Error::success();
+  if (Error Failure = parseBranchEntries(Line.substr(EntriesAt), Entries))
+    return Failure;
+  addStack();
+  return Error::success();
+}
+
+Error PerfScriptParser::finish() {
+  for (const auto &[Seen, Count] : Early) {
+    const auto [Id, Kind, First, Second] = Seen;
+    add(Kind, Spaces.locate(Id, First).value_or(Spaces.nowhere()),
+        Spaces.locate(Id, Second).value_or(Spaces.nowhere()), Count);
+  }
+  if (HasBranches)
+    return Error::success();
+
+  if (HasAddressFrames && HasOffsetFrames)
+    return createStringError(
+        Input.name() + ": the offsets in its call stacks look like addresses: "
+                       "save it again with `perf script -G`");
+  if (Events.size() > 1)
+    Into.Warnings.insert((Input.name() + ": samples of several events (" +
+                          join(Events, ", ") +
+                          ") are added up as if all "
+                          "measured time")
+                             .str());
+  for (const auto &[At, Count] : Hits)
+    Into.addHit({At.first, At.second, ""}, Count);
+  for (const auto &[Reason, Count] : MissedHits)
+    Into.addHit({nullptr, Outside, Reason}, Count);
+  return Error::success();
+}
+
+Error readPerfScript(LineReader &Input, Recording &Into,
+                     const StringMap<std::string> &BuildIds) {
+  PerfScriptParser Parser(Input, Into, BuildIds);
+  if (Error Failure =
+          Input.forEach([&](StringRef Line) { return Parser.parseLine(Line); }))
+    return Failure;
+  return Parser.finish();
+}
+
+} // namespace stalemate

@@ -1,0 +1,97 @@
+#include "stalemate/Plan/Merge.h"
+#include "Command.h"
+#include "stalemate/Profile/Writer.h"
+#include "llvm/Support/FormatVariadic.h"
+#include <map>
+
+using namespace llvm;
+using namespace stalemate;
+
+static Expected<int> merge();
+
+static Command Merge(
+    "merge", "Combine profiles, also of different releases",
+    R"(List the profiles from the oldest to the newest: the older ones are matched onto
+the newer. The output may be one of the inputs.
+
+EXAMPLE:
+  stalemate merge -o app.prof --weighted-input=0.5,app.prof today.prof
+)",
+    merge);
+
+static cl::opt<std::string>
+    OutputPath("o", cl::sub(Merge), cl::init("-"), cl::value_desc("file"),
+               cl::desc("The profile (default: stdout)"));
+static cl::list<std::string> WeightedInputs(
+    "weighted-input", cl::sub(Merge), cl::value_desc("weight,file"),
+    cl::desc("A profile whose counts are multiplied by a weight"));
+static cl::opt<bool> Normalize(
+    "normalize", cl::sub(Merge),
+    cl::desc("Give every profile the same total count before its weight"));
+static cl::list<std::string> PlainInputs(cl::Positional, cl::sub(Merge),
+                                         cl::desc("PROFILE..."));
+
+/// Paths and weights, in the order of the command line.
+static Expected<std::map<unsigned, std::pair<StringRef, double>>> listInputs() {
+  std::map<unsigned, std::pair<StringRef, double>> Inputs;
+  for (auto [I, Path] : enumerate(PlainInputs))
+    Inputs[PlainInputs.getPosition(I)] = {Path, 1};
+  for (auto [I, Text] : enumerate(WeightedInputs)) {
+    const auto [Number, Path] = StringRef(Text).split(',');
+    double Weight = 0;
+    if (Number.getAsDouble(Weight) || !(Weight >= 1e-9 && Weight <= 1e9) ||
+        Path.empty())
+      return createStringError("--weighted-input=" + Text +
+                               ": expected a weight from 1e-9 to 1e9, a comma "
+                               "and a file, as in 0.5,old.prof");
+    Inputs[WeightedInputs.getPosition(I)] = {Path, Weight};
+  }
+  if (Inputs.empty())
+    return createStringError("merge needs profiles, as in: stalemate merge -o "
+                             "app.prof old.prof new.prof");
+  return Inputs;
+}
+
+static void printSummary(ArrayRef<MergeInput> Inputs,
+                         const MergeResult &Result) {
+  if (Result.IsNormalized)
+    errs() << "The profiles were scaled to the same total count.\n";
+  for (auto [Input, Shares] : zip(Inputs, Result.Shares)) {
+    errs() << formatv("{0}: {1} samples, times {2:F3}; ", Input.Index->path(),
+                      toString(Input.Index->header().Samples), Shares.Factor);
+    const double Total = std::max(Shares.Total, 1.0);
+    if (&Input == &Inputs.back())
+      errs() << "the newest.\n";
+    else
+      errs() << formatv(
+          "{0:P1} of its count was matched, {1:P1} kept as it was, {2:P1} "
+          "dropped with functions that no longer match.\n",
+          Shares.Matched / Total, Shares.Kept / Total,
+          std::max(Shares.Total - Shares.Matched - Shares.Kept, 0.0) / Total);
+  }
+  errs() << formatv(
+      "Wrote {0}: {1:N} functions that ran.\n", OutputPath.getValue(),
+      count_if(Result.Data.Functions, [](const auto &F) { return !F.IsIdle; }));
+}
+
+static Expected<int> merge() {
+  auto Listed = listInputs();
+  if (!Listed)
+    return Listed.takeError();
+  std::vector<std::unique_ptr<ProfileIndex>> Indices;
+  std::vector<MergeInput> Inputs;
+  for (const auto &[Path, Weight] : make_second_range(*Listed)) {
+    if (Error Failure =
+            ProfileIndex::open(Path, warn).moveInto(Indices.emplace_back()))
+      return Failure;
+    Inputs.push_back({Indices.back().get(), Weight});
+  }
+  Expected<MergeResult> Result = mergeProfiles(Inputs, Normalize, warn);
+  if (!Result)
+    return Result.takeError();
+  if (Error Failure = writeResult(
+          OutputPath, [&](raw_ostream &OS) { writeProfile(OS, Result->Data); }))
+    return Failure;
+  printSummary(Inputs, *Result);
+  return 0;
+}

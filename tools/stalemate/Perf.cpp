@@ -1,0 +1,153 @@
+#include "Perf.h"
+#include "Conversion.h"
+#include "Programs.h"
+#include "stalemate/Samples/Readers.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+struct SampleSource {
+  StringRef Description;
+  StringRef Event;
+  bool HasBranches;
+  unsigned Frequency;
+};
+
+} // namespace
+
+/// The best first.
+static constexpr std::array<SampleSource, 3> Sources = {{
+    {"branch records", "cycles:u", true, 4000},
+    {"cycles (this machine has no branch records)", "cycles:u", false, 10000},
+    {"the CPU clock (this machine has no branch records or cycle counter)",
+     "cpu-clock:u", false, 10000},
+}};
+
+static constexpr StringLiteral HowToGetPerf =
+    "install Linux perf (the package linux-perf on Debian, "
+    "linux-tools-generic on Ubuntu)";
+
+static bool mentions(ArrayRef<std::string> Lines, StringRef Text) {
+  return any_of(Lines, [&](StringRef Line) { return Line.contains(Text); });
+}
+
+static Error readPerfData(StringRef Perf, StringRef Path, Recording &Into) {
+  auto Events = outputOf({Perf, "evlist", "-v", "-f", "-i", Path});
+  if (!Events)
+    return createStringError(Path + ": " + toString(Events.takeError()));
+  auto Listed = outputOf({Perf, "buildid-list", "-f", "-i", Path});
+  if (!Listed)
+    return createStringError(Path + ": " + toString(Listed.takeError()));
+  StringMap<std::string> BuildIds;
+  for (StringRef Line : *Listed)
+    if (const StringRef Id = takeWord(Line); !Line.empty())
+      BuildIds[Line.ltrim()] = Id;
+
+  const bool IsSpe = mentions(*Events, "arm_spe");
+  const bool HasBranches = IsSpe || mentions(*Events, "BRANCH_STACK");
+  SmallVector<StringRef> Command = {Perf, "script", "-f", "-i", Path};
+  Command.append({"--show-mmap-events", "--show-task-events",
+                  "--hide-call-graph", "-F",
+                  HasBranches ? "pid,brstack" : "pid,event,ip"});
+  if (IsSpe)
+    Command.push_back("--itrace=bl");
+  Expected<std::string> Messages = readFromProgram(
+      Command,
+      [&](LineReader &Lines) {
+        const Progress Shown(Lines);
+        return readPerfScript(Lines, Into, BuildIds);
+      },
+      (Path + " (through perf script)").str());
+  if (!Messages)
+    return createStringError(toString(Messages.takeError()));
+  if (!Messages->empty())
+    Into.Warnings.insert("perf script says: " + *Messages);
+  return Error::success();
+}
+
+Error readPerfData(StringRef Path, Recording &Into) {
+  Expected<std::string> Perf = findProgram(
+      "perf", (HowToGetPerf + ", or convert the text that `perf script "
+                              "--show-mmap-events` prints on a machine with it")
+                  .str());
+  return Perf ? readPerfData(*Perf, Path, Into) : Perf.takeError();
+}
+
+static SmallVector<StringRef>
+recordCommand(StringRef Perf, const SampleSource &Source, StringRef DataPath) {
+  SmallVector<StringRef> Command = {Perf, "record", "--no-buildid-cache"};
+  Command.append({"-e", Source.Event, "-o", DataPath});
+  if (Source.HasBranches)
+    Command.append({"-j", "any,u"});
+  return Command;
+}
+
+static Error notPermitted(StringRef Complaint) {
+  const auto Setting =
+      MemoryBuffer::getFileAsStream("/proc/sys/kernel/perf_event_paranoid");
+  const StringRef Level = Setting ? (*Setting)->getBuffer().trim() : "unknown";
+  return createStringError(
+      "perf cannot sample here. Allow it with `sudo sysctl "
+      "kernel.perf_event_paranoid=2` (it is " +
+      Level +
+      "), give a container CAP_PERFMON, or use --exact, which needs no "
+      "permission. " +
+      Complaint.take_front(300));
+}
+
+/// Nothing but trying tells what a machine, or its hypervisor, allows.
+static Expected<const SampleSource *> chooseSource(StringRef Perf) {
+  std::string Complaint;
+  for (const SampleSource &Source : Sources) {
+    ScratchDirectory Scratch;
+    if (Error Failure = Scratch.create())
+      return Failure;
+    const std::string DataPath = Scratch.path("trial.data");
+    SmallVector<StringRef> Trial = recordCommand(Perf, Source, DataPath);
+    Trial.append({"--no-buildid", "--no-bpf-event", "--", Perf, "--version"});
+    auto Output = outputOf(Trial);
+    if (Output)
+      Output = outputOf({Perf, "evlist", "-i", DataPath});
+    // Without a cycle counter, perf takes the CPU clock and does not say so.
+    if (Output && mentions(*Output, Source.Event.split(':').first))
+      return &Source;
+    if (!Output)
+      Complaint = toString(Output.takeError());
+  }
+  return notPermitted(Complaint);
+}
+
+Expected<int> recordWithPerf(ArrayRef<std::string> Command, unsigned Frequency,
+                             Recording &Into) {
+  Expected<std::string> Perf =
+      findProgram("perf", (HowToGetPerf + ", or use --exact").str());
+  if (!Perf)
+    return Perf.takeError();
+  Expected<const SampleSource *> Source = chooseSource(*Perf);
+  if (!Source)
+    return Source.takeError();
+  ScratchDirectory Scratch;
+  if (Error Failure = Scratch.create())
+    return Failure;
+
+  const std::string Rate = utostr(Frequency ? Frequency : (*Source)->Frequency);
+  errs() << "Sampling " << (*Source)->Description << ", " << Rate
+         << " times a second.\n";
+  const std::string DataPath = Scratch.path("perf.data");
+  SmallVector<StringRef> Run = recordCommand(*Perf, **Source, DataPath);
+  Run.append({"--quiet", "--no-bpf-event", "-F", Rate, "--"});
+  append_range(Run, Command);
+  Expected<int> Status = runInForeground(Run);
+  if (!Status)
+    return Status;
+  if (Error Failure = readPerfData(*Perf, DataPath, Into))
+    return Failure;
+  return Status;
+}
+
+} // namespace stalemate

@@ -1,0 +1,112 @@
+#include "Programs.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include <csignal>
+#include <fcntl.h>
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace stalemate {
+
+Expected<std::string> findProgram(StringRef Name, StringRef Advice) {
+  ErrorOr<std::string> Path = sys::findProgramByName(Name);
+  if (!Path || !sys::fs::can_execute(*Path))
+    return createStringError("cannot run " + Name + ": " + Advice);
+  return *Path;
+}
+
+Expected<std::string> readFromProgram(ArrayRef<StringRef> Command,
+                                      function_ref<Error(LineReader &)> Read,
+                                      StringRef OutputName) {
+  ScratchDirectory Scratch;
+  if (Error Failure = Scratch.create())
+    return Failure;
+  // LLVM redirects to paths only, and the output may be too large for a file.
+  std::array<int, 2> Pipe = {};
+  if (pipe2(Pipe.data(), O_CLOEXEC) != 0)
+    return errorCodeToError(errnoAsErrorCode());
+  const std::string Output = "/dev/fd/" + itostr(Pipe[1]);
+  const std::string Log = Scratch.path("stderr");
+  std::string Problem;
+  bool DidNotStart = false;
+  const sys::ProcessInfo Child =
+      sys::ExecuteNoWait(Command.front(), Command, std::nullopt,
+                         {StringRef(), Output, Log}, 0, &Problem, &DidNotStart);
+  close(Pipe[1]);
+  LineReader Lines(OutputName.empty() ? Command.front() : OutputName, Pipe[0]);
+  Error Failure = DidNotStart ? createStringError(Problem) : Read(Lines);
+  // This also stops a program that has more to say.
+  close(Pipe[0]);
+  const int Status =
+      DidNotStart ? -1 : sys::Wait(Child, std::nullopt, &Problem).ReturnCode;
+  if (Failure)
+    return Failure;
+
+  SmallVector<StringRef> Words;
+  const auto Messages = MemoryBuffer::getFile(Log);
+  if (Messages)
+    SplitString((*Messages)->getBuffer().take_front(1000), Words);
+  if (Status == 0)
+    return join(Words, " ");
+  return createStringError("`" + sys::path::filename(Command[0]) + " " +
+                           Command[1] + "` failed: " + join(Words, " ") +
+                           Problem);
+}
+
+Expected<std::vector<std::string>> outputOf(ArrayRef<StringRef> Command) {
+  std::vector<std::string> Output;
+  Expected<std::string> Messages =
+      readFromProgram(Command, [&](LineReader &Lines) {
+        return Lines.forEach([&](StringRef Line) {
+          Output.emplace_back(Line);
+          return Error::success();
+        });
+      });
+  if (!Messages)
+    return Messages.takeError();
+  return Output;
+}
+
+Expected<int> runInForeground(ArrayRef<StringRef> Command) {
+  // Unlike SIG_IGN, a handler is not inherited by the program.
+  struct sigaction Carry = {}, Before = {};
+  Carry.sa_handler = [](int) {};
+  Carry.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &Carry, &Before);
+  const scope_exit Restore([&] { sigaction(SIGINT, &Before, nullptr); });
+
+  std::string Problem;
+  bool DidNotStart = false;
+  const int Status = sys::ExecuteAndWait(Command.front(), Command, std::nullopt,
+                                         {}, 0, 0, &Problem, &DidNotStart);
+  if (DidNotStart)
+    return createStringError(Problem);
+  return Status;
+}
+
+ScratchDirectory::~ScratchDirectory() {
+  if (!Root.empty())
+    std::ignore = sys::fs::remove_directories(Root);
+}
+
+Error ScratchDirectory::create() {
+  SmallString<128> Created;
+  if (auto Failure = sys::fs::createUniqueDirectory("stalemate", Created))
+    return createStringError("cannot make a temporary directory (is TMPDIR "
+                             "right?): " +
+                             Failure.message());
+  Root = Created;
+  return Error::success();
+}
+
+std::string ScratchDirectory::path(StringRef Name) const {
+  SmallString<128> Path = Root;
+  sys::path::append(Path, Name);
+  return std::string(Path);
+}
+
+} // namespace stalemate

@@ -1,0 +1,48 @@
+// Runs the programs that the tool relies on, never through a shell.
+
+#ifndef STALEMATE_TOOLS_PROGRAMS_H
+#define STALEMATE_TOOLS_PROGRAMS_H
+
+#include "stalemate/Samples/Lines.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallString.h"
+
+namespace stalemate {
+
+/// The path of a program on PATH; otherwise an error that ends in `Advice`.
+llvm::Expected<std::string> findProgram(llvm::StringRef Name,
+                                        llvm::StringRef Advice);
+
+/// Hands `Read` the program's stdout while it runs, and returns what it wrote
+/// on stderr. If it fails, that is the error.
+llvm::Expected<std::string>
+readFromProgram(llvm::ArrayRef<llvm::StringRef> Command,
+                llvm::function_ref<llvm::Error(LineReader &)> Read,
+                llvm::StringRef OutputName = "");
+
+/// The lines of the program's stdout that are not blank or comments.
+llvm::Expected<std::vector<std::string>>
+outputOf(llvm::ArrayRef<llvm::StringRef> Command);
+
+/// Runs a program on this terminal, and gives its exit status. Ctrl-C ends the
+/// program only, so that a server can be recorded.
+llvm::Expected<int> runInForeground(llvm::ArrayRef<llvm::StringRef> Command);
+
+/// A temporary directory that goes, with its contents, when this does.
+class ScratchDirectory {
+public:
+  ScratchDirectory() = default;
+  ScratchDirectory(const ScratchDirectory &) = delete;
+  ScratchDirectory &operator=(const ScratchDirectory &) = delete;
+  ~ScratchDirectory();
+
+  llvm::Error create();
+  std::string path(llvm::StringRef Name = "") const;
+
+private:
+  llvm::SmallString<128> Root;
+};
+
+} // namespace stalemate
+
+#endif

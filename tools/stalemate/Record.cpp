@@ -1,0 +1,73 @@
+#include "Command.h"
+#include "Conversion.h"
+#include "Perf.h"
+#include "Programs.h"
+#include "RecordExact.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace stalemate;
+
+static Expected<int> record();
+
+static Command Record(
+    "record", "Run a command and write its profile",
+    R"(The profile covers the command, its shared libraries and its children, where
+they have an address map. Ctrl-C ends the command and keeps the profile.
+
+EXAMPLE:
+  stalemate record -o app.prof -- ./app --benchmark
+)",
+    record);
+
+static cl::opt<std::string> OutputPath("o", cl::sub(Record),
+                                       cl::value_desc("file"),
+                                       cl::desc("The profile"));
+static cl::opt<bool>
+    Exact("exact", cl::sub(Record),
+          cl::desc("Count every instruction with callgrind, in place of perf"));
+static cl::opt<unsigned> Frequency(
+    "frequency", cl::sub(Record), cl::value_desc("Hz"),
+    cl::desc("Samples a second (default: 4000 with branch records, or 10000)"));
+static cl::list<std::string> Arguments(cl::Positional, cl::sub(Record),
+                                       cl::desc("-- COMMAND..."));
+
+/// A long run should not be lost to a typing error.
+static Error checkOutputPath() {
+  SmallString<128> Directory = sys::path::parent_path(OutputPath);
+  sys::path::append(Directory, ".");
+  if (sys::fs::is_directory(OutputPath))
+    return createStringError(OutputPath + ": is a directory");
+  if (auto Code = sys::fs::access(Directory, sys::fs::AccessMode::Write))
+    return createFileError(OutputPath, Code);
+  return Error::success();
+}
+
+static Expected<int> record() {
+  if (OutputPath.empty() || Arguments.empty())
+    return createStringError("record needs -o and a command, as in: stalemate "
+                             "record -o app.prof -- ./app");
+  if (Exact && Frequency.getNumOccurrences() != 0)
+    return createStringError("--exact takes no samples: leave out --frequency");
+  if (Error Failure = checkOutputPath())
+    return Failure;
+  std::vector<std::string> Run(Arguments.begin(), Arguments.end());
+  if (Error Failure = findProgram(Run.front(), "there is no such program")
+                          .moveInto(Run.front()))
+    return Failure;
+
+  Recording Samples;
+  Samples.DiscoversBinaries = true;
+  Expected<int> Status = Exact ? recordWithCallgrind(Run, Samples)
+                               : recordWithPerf(Run, Frequency, Samples);
+  if (!Status)
+    return Status;
+  if (*Status != 0)
+    warn(Arguments.front() + (*Status < 0
+                                  ? " was ended by a signal"
+                                  : " ended with status " + itostr(*Status)));
+  if (Error Failure = writeRecording(Samples, OutputPath))
+    return Failure;
+  return 0;
+}

@@ -1,0 +1,167 @@
+// Valgrind 3.19 gives up on the DWARF 5 that clang writes, and cannot be told
+// to leave it alone. So what runs are copies of the program and its libraries
+// in which it cannot find any.
+
+#include "RecordExact.h"
+#include "Command.h"
+#include "Conversion.h"
+#include "Programs.h"
+#include "stalemate/Binary/Loader.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace stalemate {
+
+static Error copyForValgrind(StringRef Original, StringRef Copy,
+                             Recording &Into) {
+  // The copy loses its link to a debug file, but its build ID leads back here.
+  if (hasAddressMap(Original) && !readBuildId(Original).empty()) {
+    auto Loaded = loadBinaries({Original.str()}, warn);
+    if (!Loaded)
+      return Loaded.takeError();
+    Into.add(std::move(Loaded->front()));
+  }
+  return copyHidingDebugInfo(Original, Copy);
+}
+
+/// Fills `Directory` with the libraries that `Program` needs, if any of them
+/// has debug info, and puts it first where the dynamic loader looks.
+static Error substituteLibraries(StringRef Program, StringRef Directory,
+                                 Recording &Into) {
+  Expected<std::string> Ldd = findProgram("ldd", "it comes with the C library");
+  if (!Ldd)
+    return Ldd.takeError();
+  // ldd fails on what has no libraries: a script, or a static program.
+  const auto Lines = expectedToOptional(outputOf({*Ldd, Program}));
+  std::map<StringRef, StringRef> Libraries;
+  for (const StringRef Line :
+       Lines ? ArrayRef(*Lines) : ArrayRef<std::string>())
+    if (auto [Name, Place] = Line.ltrim().split(" => "); Place.contains(" (0x"))
+      Libraries[Name] = Place.rsplit(" (0x").first;
+  if (none_of(make_second_range(Libraries), hasDebugInfo))
+    return Error::success();
+
+  // The others are there too, since a copy's $ORIGIN is not the original's.
+  for (const auto &[Name, Path] : Libraries) {
+    const std::string Substitute = (Directory + "/" + Name).str();
+    SmallString<128> Absolute;
+    if (hasDebugInfo(Path)) {
+      if (Error Failure = copyForValgrind(Path, Substitute, Into))
+        return Failure;
+    } else if (const std::error_code Code =
+                   sys::fs::real_path(Path, Absolute)) {
+      return createFileError(Path, Code);
+    } else if (auto Code = sys::fs::create_link(Absolute, Substitute)) {
+      return createFileError(Substitute, Code);
+    }
+  }
+  const auto Before = sys::Process::GetEnv("LD_LIBRARY_PATH");
+  const std::string Paths = Directory.str() + (Before ? ":" + *Before : "");
+  setenv("LD_LIBRARY_PATH", Paths.c_str(), /*overwrite=*/1);
+  return Error::success();
+}
+
+/// The copy stands beside the program if it can, since programs find their
+/// files from their own path.
+static Expected<std::string> copyProgram(const std::string &Program,
+                                         const ScratchDirectory &Scratch,
+                                         Recording &Into) {
+  SmallString<128> Original, Copy;
+  if (const std::error_code Code = sys::fs::real_path(Program, Original))
+    return createFileError(Program, Code);
+  const std::string Model = sys::fs::can_write(sys::path::parent_path(Original))
+                                ? Original.str().str()
+                                : Scratch.path(sys::path::filename(Original));
+  sys::fs::createUniquePath(Model + ".stalemate-%%%%%%", Copy, false);
+  if (Error Failure = copyForValgrind(Original, Copy, Into))
+    return Failure;
+  return std::string(Copy);
+}
+
+static Expected<std::vector<std::string>>
+filesIn(const std::string &Directory) {
+  std::vector<std::string> Paths;
+  std::error_code Code;
+  for (sys::fs::directory_iterator File(Directory, Code), End;
+       File != End && !Code; File.increment(Code))
+    Paths.push_back(File->path());
+  if (Code)
+    return createFileError(Directory, Code);
+  sort(Paths);
+  return Paths;
+}
+
+static Error readResults(const ScratchDirectory &Results, Recording &Into) {
+  Expected<std::vector<std::string>> Paths = filesIn(Results.path());
+  if (!Paths)
+    return Paths.takeError();
+  for (const StringRef Path : *Paths) {
+    uint64_t Size = 0;
+    if (sys::fs::file_size(Path, Size) || Size == 0)
+      continue;
+    if (!Path.ends_with(".log")) {
+      if (Error Failure = readInput(Path, Into))
+        return Failure;
+    } else if (const auto Log = MemoryBuffer::getFile(Path); !Log) {
+      return createFileError(Path, Log.getError());
+    } else if ((*Log)->getBuffer().contains("debuginfo reader")) {
+      return createStringError(
+          "valgrind gave up on the debug info of a program or library that the "
+          "command started: record that program directly, build it with "
+          "-gdwarf-4, or use a newer valgrind");
+    } else if ((*Log)->getBuffer().contains("Unrecognised instruction")) {
+      return createStringError(
+          "valgrind does not know an instruction of the program, such as one "
+          "of AVX-512: record without --exact");
+    }
+  }
+  return Error::success();
+}
+
+Expected<int> recordWithCallgrind(std::vector<std::string> Command,
+                                  Recording &Into) {
+  Expected<std::string> Valgrind =
+      findProgram("valgrind", "install it, or record without --exact");
+  if (!Valgrind)
+    return Valgrind.takeError();
+  ScratchDirectory Copies, Results;
+  if (Error Failure = joinErrors(Copies.create(), Results.create()))
+    return Failure;
+  if (Error Failure = substituteLibraries(Command.front(), Copies.path(), Into))
+    return Failure;
+  FileRemover RemoveCopy;
+  if (hasDebugInfo(Command.front())) {
+    if (Error Failure = copyProgram(Command.front(), Copies, Into)
+                            .moveInto(Command.front()))
+      return Failure;
+    RemoveCopy.setFile(Command.front());
+  }
+
+  errs() << "Counting every instruction with callgrind, which is slow.\n";
+  const std::string Output = "--callgrind-out-file=" + Results.path("out.%p");
+  const std::string Log = "--log-file=" + Results.path("%p.log");
+  // A forked child would otherwise count its parent's past once more.
+  SmallVector<StringRef> Run = {*Valgrind,
+                                "--tool=callgrind",
+                                "--dump-instr=yes",
+                                "--collect-jumps=yes",
+                                "--demangle=no",
+                                "--trace-children=yes",
+                                "--dump-before=fork",
+                                Output,
+                                Log,
+                                "--"};
+  append_range(Run, Command);
+  Expected<int> Status = runInForeground(Run);
+  if (!Status)
+    return Status;
+  if (Error Failure = readResults(Results, Into))
+    return Failure;
+  return Status;
+}
+
+} // namespace stalemate
