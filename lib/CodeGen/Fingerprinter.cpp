@@ -41,6 +41,23 @@ const Value &withoutCasts(const Value &Of) {
   return Cast && isa<CastInst, FreezeInst>(Cast) ? *Cast->getOperand(0) : Of;
 }
 
+/// A string's contents, or else a name.
+StringRef identifyingText(const GlobalValue &Global) {
+  const auto *Variable = dyn_cast<GlobalVariable>(&Global);
+  if (Variable && Variable->isConstant() && Variable->hasInitializer())
+    if (const auto *Data =
+            dyn_cast<ConstantDataSequential>(Variable->getInitializer());
+        Data && Data->isCString()) {
+      // From the last slash on, so that __FILE__ is the same in any directory.
+      StringRef Text = Data->getAsCString();
+      return Text.substr(Text.rfind('/') + 1);
+    }
+  const auto *Callee = dyn_cast<Function>(&Global);
+  if (Callee && Callee->getIntrinsicID() != Intrinsic::not_intrinsic)
+    return Intrinsic::getBaseName(Callee->getIntrinsicID());
+  return stableName(Global.getName());
+}
+
 /// Keeps the `Count` least tokens, so that two large blocks keep the same ones.
 void keepLeast(SmallVectorImpl<uint16_t> &Tokens, size_t Count) {
   sort(Tokens);
@@ -85,24 +102,16 @@ uint32_t hashUsers(const Function &F) {
   return Sum;
 }
 
-uint64_t Fingerprinter::hashGlobal(const GlobalValue &Global) {
+Fingerprinter::GlobalHash Fingerprinter::hashGlobal(const GlobalValue &Global) {
   auto [Slot, IsNew] = GlobalHashes.try_emplace(&Global);
-  if (!IsNew)
-    return Slot->second;
-  const auto *Variable = dyn_cast<GlobalVariable>(&Global);
-  if (Variable && Variable->isConstant() && Variable->hasInitializer())
-    if (const auto *Data =
-            dyn_cast<ConstantDataSequential>(Variable->getInitializer());
-        Data && Data->isCString()) {
-      // From the last slash on, so that __FILE__ is the same in any directory.
-      StringRef Text = Data->getAsCString();
-      return Slot->second = xxh3_64bits(Text.substr(Text.rfind('/') + 1));
-    }
-  const auto *Callee = dyn_cast<Function>(&Global);
-  if (Callee && Callee->getIntrinsicID() != Intrinsic::not_intrinsic)
-    return Slot->second =
-               hashName(Intrinsic::getBaseName(Callee->getIntrinsicID()));
-  return Slot->second = hashName(Global.getName());
+  if (IsNew) {
+    StringRef Text = identifyingText(Global);
+    Slot->second = {xxh3_64bits(Text),
+                    xxh3_64bits(Global.getValueType()->isFunctionTy()
+                                    ? baseName(Text)
+                                    : Text)};
+  }
+  return Slot->second;
 }
 
 /// The offset of a field, however the address was computed.
@@ -118,7 +127,7 @@ uint64_t Fingerprinter::hashOperation(const Instruction &I) {
   if (const auto *Call = dyn_cast<CallBase>(&I)) {
     // Not the opcode: a call becomes an invoke when a destructor is added.
     const auto *Callee = dyn_cast<GlobalValue>(Call->getCalledOperand());
-    return Callee ? hashGlobal(*Callee) : mix(Call->arg_size());
+    return Callee ? hashGlobal(*Callee).Lasting : mix(Call->arg_size());
   }
   uint64_t Opcode = xxh3_64bits(StringRef(I.getOpcodeName()));
   if (const auto *Compare = dyn_cast<CmpInst>(&I))
@@ -162,8 +171,9 @@ void Fingerprinter::addInstruction(const Instruction &I, IrSummary &Summary) {
         const auto *Address = dyn_cast<GEPOperator>(Operand);
         if (const auto *Global = dyn_cast<GlobalValue>(
                 Address ? Address->getPointerOperand() : Operand)) {
-          Details += hashGlobal(*Global);
-          Summary.Names.push_back(hashGlobal(*Global));
+          GlobalHash Hash = hashGlobal(*Global);
+          Details += Hash.Lasting;
+          Summary.Names.push_back(Hash.Whole);
         }
       }
     }

@@ -41,15 +41,21 @@ private:
     llvm::SmallVector<uint16_t, Fingerprint::MaxTokens> Others;
   };
 
+  struct GlobalHash {
+    uint64_t Whole = 0;
+    /// Without a function's namespace, template arguments and signature.
+    uint64_t Lasting = 0;
+  };
+
   const IrSummary &summarize(const llvm::BasicBlock &BB);
   void addInstruction(const llvm::Instruction &I, IrSummary &Summary);
   uint64_t hashOperation(const llvm::Instruction &I);
-  uint64_t hashGlobal(const llvm::GlobalValue &Global);
+  GlobalHash hashGlobal(const llvm::GlobalValue &Global);
   uint64_t hashAccess(const llvm::Value &Pointer) const;
 
   const llvm::DataLayout &Layout;
   llvm::DenseMap<const llvm::BasicBlock *, IrSummary> Summaries;
-  llvm::DenseMap<const llvm::GlobalValue *, uint64_t> GlobalHashes;
+  llvm::DenseMap<const llvm::GlobalValue *, GlobalHash> GlobalHashes;
 };
 
 } // namespace stalemate

@@ -1,6 +1,8 @@
 #include "stalemate/Graph/Names.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/xxhash.h"
+#include <memory>
 
 using namespace llvm;
 
@@ -19,6 +21,20 @@ StringRef stableName(StringRef Name) {
     if (IsNumber && !Name.consume_back(".llvm"))
       Name.consume_back(".__uniq");
   }
+}
+
+std::string baseName(StringRef Symbol) {
+  // The demangler recurses, and a name is the user's text.
+  constexpr size_t MaxDemangledLength = 2048;
+  std::string Name = stableName(Symbol).str();
+  if (!Symbol.starts_with("_Z") || Name.size() > MaxDemangledLength)
+    return Name;
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Name.c_str()))
+    return Name;
+  std::unique_ptr<char, decltype(&std::free)> Base(
+      Demangler.getFunctionBaseName(nullptr, nullptr), std::free);
+  return Base ? Base.get() : Name;
 }
 
 uint32_t hashName(StringRef Name) {

@@ -1,23 +1,15 @@
 #include "BodyIndex.h"
+#include "NameFeatures.h"
 #include "stalemate/Graph/HashLanes.h"
 #include "stalemate/Graph/Names.h"
 #include "stalemate/Match/FunctionFinder.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
 
 namespace stalemate {
 namespace {
-
-using Bag = std::vector<uint32_t>;
-
-Bag distinct(Bag Keys) {
-  sort(Keys);
-  Keys.erase(llvm::unique(Keys), Keys.end());
-  return Keys;
-}
 
 /// Keys that are seldom found in two unrelated functions.
 Bag rareKeys(const Graph &Cfg, MatchBasis Basis) {
@@ -46,36 +38,20 @@ Bag features(const Graph &Cfg, MatchBasis Basis) {
   return distinct(std::move(Keys));
 }
 
+std::vector<BodyIndex::Hit> bestFirst(std::vector<BodyIndex::Hit> Hits) {
+  sort(Hits, [](const BodyIndex::Hit &A, const BodyIndex::Hit &B) {
+    return std::tie(B.Score, A.Entry) < std::tie(A.Score, B.Entry);
+  });
+  return Hits;
+}
+
 } // namespace
 
 Overlap overlap(const Graph &Old, const Graph &New) {
   std::optional<MatchBasis> Basis = commonBasis(Old, New);
   if (!Basis)
     return {};
-  Bag Was = features(Old, *Basis), Is = features(New, *Basis), Common;
-  std::set_intersection(Was.begin(), Was.end(), Is.begin(), Is.end(),
-                        std::back_inserter(Common));
-  if (Common.empty())
-    return {};
-  auto ShareOf = [&](const Bag &Whole) {
-    return static_cast<double>(Common.size()) /
-           static_cast<double>(Whole.size());
-  };
-  return {ShareOf(Is), ShareOf(Was)};
-}
-
-std::string baseName(StringRef Symbol) {
-  // The demangler recurses, and a name is the user's text.
-  constexpr size_t MaxDemangledLength = 2048;
-  std::string Name = stableName(Symbol).str();
-  if (!Symbol.starts_with("_Z") || Name.size() > MaxDemangledLength)
-    return Name;
-  ItaniumPartialDemangler Demangler;
-  if (Demangler.partialDemangle(Name.c_str()))
-    return Name;
-  std::unique_ptr<char, decltype(&std::free)> Base(
-      Demangler.getFunctionBaseName(nullptr, nullptr), std::free);
-  return Base ? Base.get() : Name;
+  return {features(Old, *Basis), features(New, *Basis)};
 }
 
 BodyIndex::BodyIndex(const ProfileIndex &Index) {
@@ -92,8 +68,9 @@ BodyIndex::BodyIndex(const ProfileIndex &Index) {
                                           ? MatchBasis::Fingerprints
                                           : MatchBasis::Hashes))
       Bodies.emplace_back(Key, Entry);
-    BaseNames.emplace_back(hashName(baseName(Index.names(Entry).front())),
-                           Entry);
+    StringRef Name = Index.names(Entry).front();
+    BaseNames.emplace_back(hashName(baseName(Name)), Entry);
+    Names[Entry] = nameFeatures(Name);
   }
   sort(Bodies);
   sort(BaseNames);
@@ -118,19 +95,21 @@ std::vector<BodyIndex::Hit> BodyIndex::sharing(const Graph &Cfg) const {
   std::vector<Hit> Hits;
   for (auto [Entry, Count] : Votes)
     Hits.push_back({Entry, Count});
-  sort(Hits, [](const Hit &A, const Hit &B) {
-    return std::tie(B.Votes, A.Entry) < std::tie(A.Votes, B.Entry);
-  });
-  return Hits;
+  return bestFirst(std::move(Hits));
 }
 
-std::vector<EntryIndex> BodyIndex::named(StringRef Base) const {
-  constexpr size_t MaxNamesakes = 16;
-  ArrayRef<Posting> Namesakes = find(BaseNames, hashName(Base));
+std::vector<BodyIndex::Hit> BodyIndex::named(StringRef Symbol) const {
+  // Comparing all with all is quadratic.
+  constexpr size_t MaxNamesakes = 2048;
+  ArrayRef<Posting> Namesakes = find(BaseNames, hashName(baseName(Symbol)));
   if (Namesakes.size() > MaxNamesakes)
     return {};
-  auto Entries = make_second_range(Namesakes);
-  return {Entries.begin(), Entries.end()};
+  Bag Wanted = nameFeatures(Symbol);
+  std::vector<Hit> Hits;
+  for (EntryIndex Entry : make_second_range(Namesakes))
+    Hits.push_back(
+        {Entry, Wanted.empty() ? 1 : Overlap(Names.at(Entry), Wanted).mutual()});
+  return bestFirst(std::move(Hits));
 }
 
 } // namespace stalemate

@@ -3,42 +3,31 @@
 #ifndef STALEMATE_LIB_MATCH_BODYINDEX_H
 #define STALEMATE_LIB_MATCH_BODYINDEX_H
 
+#include "Bag.h"
 #include "stalemate/Match/BlockMatch.h"
 #include "stalemate/Profile/Index.h"
+#include "llvm/ADT/DenseMap.h"
 
 namespace stalemate {
 
-/// How much of two bodies is common, ignoring their edges; each from 0 to 1.
-struct Overlap {
-  /// The shares of today's body and of the profiled one that the other has too.
-  double OfNew = 0;
-  double OfOld = 0;
-
-  double mutual() const {
-    return OfNew + OfOld > 0 ? 2 * OfNew * OfOld / (OfNew + OfOld) : 0;
-  }
-};
-
+/// How much of two bodies is common, ignoring their edges.
 Overlap overlap(const Graph &Old, const Graph &New);
-
-/// What is left of a C++ name without namespaces, template arguments and
-/// signature; a C name as it is.
-std::string baseName(llvm::StringRef Symbol);
 
 class BodyIndex {
 public:
   struct Hit {
     EntryIndex Entry;
-    /// The blocks in common, each divided among the functions that have it.
-    double Votes;
+    double Score;
   };
 
   explicit BodyIndex(const ProfileIndex &Index);
 
-  /// The functions that share rare blocks with `Cfg`, most votes first.
+  /// The functions that share rare blocks with `Cfg`, best first. Each block is
+  /// one vote, divided among the functions that have it.
   std::vector<Hit> sharing(const Graph &Cfg) const;
-  /// The functions with this baseName(); none if they are too many to compare.
-  std::vector<EntryIndex> named(llvm::StringRef Base) const;
+  /// The functions with the baseName() of `Symbol`, best first. They score from
+  /// 0 to 1 by how alike the rest of the name is.
+  std::vector<Hit> named(llvm::StringRef Symbol) const;
   /// The profile is larger than what is indexed.
   bool isPartial() const { return IsPartial; }
 
@@ -48,6 +37,7 @@ private:
                                       uint32_t Key);
 
   std::vector<Posting> Bodies, BaseNames;
+  llvm::DenseMap<EntryIndex, Bag> Names;
   bool IsPartial = false;
 };
 

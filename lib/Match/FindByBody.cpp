@@ -19,20 +19,21 @@ constexpr double Margin = 0.02;
 struct Donor {
   EntryIndex Entry;
   double Votes = 0;
-  bool SharesBaseName = false;
+  /// From 0 to 1, if it has the same base name.
+  std::optional<double> NameLikeness = std::nullopt;
   Overlap Common = {};
   bool SharesUsers = false;
   /// Today's program has the donor under its own name too.
   bool StillExists = false;
 
   double merit() const {
-    return Common.mutual() + (SharesBaseName ? 0.2 : 0) +
+    return Common.mutual() + (NameLikeness ? TUNE(namebase, 0.0) + (TUNE(namew, 1.0) * *NameLikeness) : 0) +
            (SharesUsers ? 0.1 : 0) + (StillExists ? 0 : 0.1);
   }
 
   bool isSameFunction() const {
-    if (SharesBaseName)
-      return Common.mutual() >= TUNE(basemin, 0.45);
+    if (NameLikeness)
+      return Common.mutual() >= (*NameLikeness >= TUNE(namehi, 0.7) ? TUNE(baselo, 0.2) : TUNE(basemin, 0.45));
     return Common.mutual() >= 0.9 ? Votes >= 0.5
                                   : Common.mutual() >= TUNE(renmin, 0.6) && Votes >= 2;
   }
@@ -52,19 +53,23 @@ bool isNumbered(StringRef Name) {
 std::vector<Donor> findDonors(const ProfileIndex &Index, const BodyIndex &Bodies,
                               const Subject &Function) {
   constexpr size_t MaxHits = 8;
-  std::string Base = baseName(Function.Names.front());
   std::vector<Donor> Donors;
   for (const BodyIndex::Hit &Hit : Bodies.sharing(*Function.Cfg))
-    if (Donors.size() < MaxHits && Hit.Votes >= 0.25)
-      Donors.push_back({Hit.Entry, Hit.Votes});
-  for (EntryIndex Entry : Bodies.named(Base))
-    if (none_of(Donors, [&](const Donor &Known) { return Known.Entry == Entry; }))
-      Donors.push_back({Entry});
+    if (Donors.size() < MaxHits && Hit.Score >= 0.25)
+      Donors.push_back({Hit.Entry, Hit.Score});
+  size_t Named = 0;
+  for (const BodyIndex::Hit &Hit : Bodies.named(Function.Names.front())) {
+    auto Known = find_if(
+        Donors, [&](const Donor &Other) { return Other.Entry == Hit.Entry; });
+    if (Known != Donors.end())
+      Known->NameLikeness = Hit.Score;
+    else if (++Named <= MaxHits)
+      Donors.push_back({Hit.Entry, 0, Hit.Score});
+  }
   for (Donor &Candidate : Donors) {
     Graph Cfg = Index.parseIdentity(Candidate.Entry);
     auto Names = Index.names(Candidate.Entry);
     Candidate.Common = overlap(Cfg, *Function.Cfg);
-    Candidate.SharesBaseName = baseName(Names.front()) == Base;
     Candidate.SharesUsers =
         Cfg.Context != 0 && Cfg.Context == Function.Cfg->Context;
     Candidate.StillExists = Function.Exists && !isNumbered(Names.front()) &&
@@ -100,7 +105,7 @@ std::vector<EntryIndex>
 FunctionFinder::findSharing(const Graph &Fragment) const {
   std::vector<EntryIndex> Entries;
   for (const BodyIndex::Hit &Hit : bodies().sharing(Fragment))
-    if (Hit.Votes >= TUNE(sharevotes, 0.9))
+    if (Hit.Score >= TUNE(sharevotes, 0.9))
       Entries.push_back(Hit.Entry);
   return Entries;
 }

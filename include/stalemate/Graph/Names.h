@@ -5,12 +5,18 @@
 
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
+#include <string>
 
 namespace stalemate {
 
 /// Drops every trailing `.llvm.N`, `.__uniq.N`, `.cfi` and `.N`:
 /// `f.__uniq.12.llvm.34.cfi` gives `f`, and `f.resume` stays as it is.
 llvm::StringRef stableName(llvm::StringRef Name);
+
+/// `push_back` for `std::vector<int>::push_back(int &&)`: what stays of a C++
+/// function's name when a namespace, a template argument or the signature
+/// changes. Any other symbol gives its stableName().
+std::string baseName(llvm::StringRef Symbol);
 
 /// A hash of stableName(Name) that is the same on every host.
 uint32_t hashName(llvm::StringRef Name);
