@@ -7,6 +7,12 @@ if(STALEMATE_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_T
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(STALEMATE_BUILD_TESTS "Build the tests" ${STALEMATE_IS_TOP_LEVEL})
+if(NOT STALEMATE_IS_TOP_LEVEL)
+  # A parent project means these for its own code.
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+  set(CMAKE_CXX_VISIBILITY_PRESET default)
+  set(CMAKE_UNITY_BUILD OFF)
+endif()
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -23,6 +29,17 @@ include(cmake/Rooms.cmake)
 add_subdirectory(lib)
 add_subdirectory(plugin)
 add_subdirectory(tools/stalemate)
+
+# FetchContent and add_subdirectory give the same as find_package.
+set_target_properties(Stalemate PROPERTIES EXPORT_NAME Plugin)
+set_target_properties(stalemate PROPERTIES EXPORT_NAME Tool)
+add_library(Stalemate::Plugin ALIAS Stalemate)
+add_executable(Stalemate::Tool ALIAS stalemate)
+include(cmake/StalemateOptimize.cmake)
+
+if(STALEMATE_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+endif()
 
 if(STALEMATE_BUILD_TESTS)
   enable_testing()

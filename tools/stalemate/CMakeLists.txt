@@ -2,11 +2,16 @@
 add_executable(stalemate
   Conversion.cpp
   Convert.cpp
+  Explain.cpp
+  Flags.cpp
+  Inspection.cpp
   Main.cpp
   Merge.cpp
+  Order.cpp
   Perf.cpp
   Programs.cpp
   Record.cpp
-  RecordExact.cpp)
+  RecordExact.cpp
+  Report.cpp)
 target_link_libraries(stalemate PRIVATE
-  StalematePlan StalemateSamples ${STALEMATE_LLVM_LIBRARIES})
+  StalematePlan StalemateReport StalemateSamples ${STALEMATE_LLVM_LIBRARIES})

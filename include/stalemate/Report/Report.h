@@ -1,0 +1,72 @@
+// How much of a profile still applies to today's binaries. docs/reports.md
+// defines the figures.
+
+#ifndef STALEMATE_REPORT_REPORT_H
+#define STALEMATE_REPORT_REPORT_H
+
+#include "stalemate/Report/Replanner.h"
+
+namespace stalemate {
+
+/// What became of execution count, the sum of the profile's block counts.
+struct Fate {
+  double Exact = 0;
+  double Loose = 0;
+  /// Matched in a function of another name.
+  double Renamed = 0;
+  /// Unmatched, in a function that is laid out all the same.
+  double Inferred = 0;
+  double Lost = 0;
+
+  double matched() const { return Exact + Loose + Renamed; }
+  double total() const { return matched() + Inferred + Lost; }
+  /// Of the total, to two decimals: what is shown is what is compared.
+  double percent(double Part) const;
+};
+
+/// Estimates, over the functions that are laid out.
+struct TakenBranches {
+  /// In the profiled build, before any layout of ours.
+  double Before = 0;
+  double Linked = 0;
+  double Planned = 0;
+};
+
+enum class Status : uint8_t { Unchanged, Changed, Renamed, Moved, Lost };
+
+/// A function that the profile saw run.
+struct FunctionReport {
+  std::string ProfileName;
+  /// Today's function, if there is one, and otherwise the profile's.
+  std::string Name, Module;
+  std::optional<FunctionIndex> Today;
+  Status State = Status::Lost;
+  /// Why it is lost, or else what matched.
+  std::string Detail;
+  Fate Count;
+  TakenBranches Taken;
+  bool IsLinkedAsPlanned = false;
+};
+
+struct Report {
+  /// Below this share of matched count, it is time to profile again.
+  static constexpr double StalePercent = 80;
+
+  std::vector<std::string> Binaries;
+  std::string Profile;
+  /// Hottest first.
+  std::vector<FunctionReport> Functions;
+  Fate Count;
+  TakenBranches Taken;
+
+  double matchedPercent() const { return Count.percent(Count.matched()); }
+  bool isStale() const { return matchedPercent() < StalePercent; }
+  /// Whether a rebuild with this profile would change next to nothing.
+  bool isApplied() const;
+};
+
+llvm::Expected<Report> buildReport(Replanner &Program);
+
+} // namespace stalemate
+
+#endif

@@ -1,0 +1,151 @@
+// Fill tells heat and border tells the match, so that neither hides the other.
+// Page.css repeats these colours in the legend.
+
+#include "Comparison.h"
+#include "Wording.h"
+#include "stalemate/Report/Writers.h"
+#include "llvm/Support/FormatVariadic.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+constexpr StringLiteral DotDefaults =
+    R"(  bgcolor=transparent; fontname=Helvetica; nodesep=0.22; ranksep=0.24;
+  node [shape=box, fontname=Helvetica, fontsize=10, height=0.3, margin="0.09,0.04"];
+  edge [arrowsize=0.55];
+)";
+
+/// For use between quotes. Graphviz also reads entities and backslashes.
+std::string escapeForDot(StringRef Text) {
+  std::string Escaped;
+  for (const char C : Text) {
+    if (C == '"' || C == '\\')
+      Escaped += '\\';
+    Escaped += C;
+    if (C == '&')
+      Escaped += "amp;";
+  }
+  return Escaped;
+}
+
+std::string shortened(StringRef Name, size_t Limit) {
+  return Name.size() > Limit ? printable(Name.take_front(Limit - 1)) + "…"
+                             : Name.str();
+}
+
+/// From 0 to 1. The root keeps lukewarm blocks apart from those that never ran.
+double heatOf(uint64_t Count, uint64_t Hottest) {
+  return std::sqrt(static_cast<double>(Count) /
+                   static_cast<double>(std::max<uint64_t>(Hottest, 1)));
+}
+
+/// From pale yellow to red, as Graphviz's hue, saturation and value.
+std::string heatColour(double Heat) {
+  return formatv("{0:F3} {1:F3} 1", 0.14 - 0.115 * Heat, 0.1 + 0.55 * Heat);
+}
+
+StringRef borderOf(BlockState State) {
+  switch (State) {
+  case BlockState::Exact:
+    return R"(style="filled,rounded", color="#57606a")";
+  case BlockState::Loose:
+    return R"(style="filled,rounded", color="#0969da", penwidth=2.5)";
+  case BlockState::Inferred:
+    return R"(style="filled,rounded,dashed", color="#8250df", penwidth=2.5)";
+  case BlockState::Gone:
+  case BlockState::Unmatched:
+    return R"(style="filled,dotted", color="#1f2328", penwidth=2)";
+  }
+  llvm_unreachable("all states are covered");
+}
+
+std::string nodeName(const Side &Which, BlockIndex B) {
+  return formatv("{0}{1}", Which.IsToday ? "new" : "old", B);
+}
+
+void writeNode(raw_ostream &OS, const Side &Which, BlockIndex B,
+               uint64_t Hottest) {
+  constexpr size_t MaxCalleeLength = 24;
+  const Block &Drawn = Which.Cfg.Blocks[B];
+  const BlockView &View = Which.Blocks[B];
+  std::string Label = formatv("#{0}", Drawn.Id);
+  if (View.IsCold || Drawn.Count)
+    Label += "  " + (View.IsCold ? "cold" : abbreviate(*Drawn.Count));
+  if (!View.Callee.empty())
+    Label += "\\n" + escapeForDot(shortened(View.Callee, MaxCalleeLength));
+  std::string Classes = toString(View.State).str();
+  if (View.IsCold)
+    Classes += " cold";
+  const std::string Tip = Classes;
+  if (View.Partner != NoBlock)
+    Classes += formatv(" pair{0}", Which.IsToday ? B : View.Partner);
+  OS << formatv("  {0} [label=\"{1}\", tooltip=\"{2}\", class=\"{3}\", {4}, "
+                "fillcolor=\"{5}\"];\n",
+                nodeName(Which, B), Label, Tip, Classes, borderOf(View.State),
+                View.IsCold    ? "#dbeafe"
+                : !Drawn.Count ? "white"
+                               : heatColour(heatOf(*Drawn.Count, Hottest)));
+}
+
+void writeEdge(raw_ostream &OS, const Side &Which, const Edge &E,
+               uint64_t Hottest) {
+  OS << "  " << nodeName(Which, E.Source) << " -> "
+     << nodeName(Which, E.Target);
+  if (E.Count.value_or(0) == 0) {
+    OS << " [color=\"#afb8c1\"];\n";
+    return;
+  }
+  const double Heat = heatOf(std::min(*E.Count, Hottest), Hottest);
+  // Weight keeps the hot path straight.
+  OS << formatv(" [color=\"#424a53\", penwidth={0:F1}, weight={1:F0}, "
+                "tooltip=\"{2}\"];\n",
+                0.8 + 2.2 * Heat, 2 + 8 * Heat, abbreviate(*E.Count));
+}
+
+} // namespace
+
+void Comparison::writeDotBody(raw_ostream &OS, const Side &Which) const {
+  uint64_t Hottest = 0;
+  for (const Side *Either : {&Old, &New})
+    for (BlockIndex B = 0; B < Either->Cfg.size(); ++B)
+      Hottest = std::max(Hottest, Either->count(B));
+  for (auto [B, View] : enumerate(Which.Blocks))
+    if (View.IsShown)
+      writeNode(OS, Which, B, Hottest);
+  for (const Edge &E : Which.Cfg.Edges)
+    if (Which.Blocks[E.Source].IsShown && Which.Blocks[E.Target].IsShown)
+      writeEdge(OS, Which, E, Hottest);
+}
+
+std::string Comparison::toDot(const Side &Which) const {
+  std::string Text;
+  raw_string_ostream OS(Text);
+  OS << "digraph " << (Which.IsToday ? "today" : "profiled") << " {\n"
+     << DotDefaults;
+  writeDotBody(OS, Which);
+  OS << "}\n";
+  return Text;
+}
+
+void writeDot(raw_ostream &OS, const PlannedFunction &Function,
+              const Replanner &Program) {
+  constexpr size_t MaxTitleLength = 120;
+  const Comparison Both(Function, Program);
+  auto Cluster = [&](StringRef Title, StringRef Symbol, const Side &Which) {
+    OS << "subgraph cluster_" << Title << " {\n  label=\"" << Title << ": "
+       << escapeForDot(shortened(readableName(Symbol), MaxTitleLength))
+       << "\";\n";
+    Both.writeDotBody(OS, Which);
+    OS << "}\n";
+  };
+  OS << "digraph function {\n" << DotDefaults << "  bgcolor=white;\n";
+  if (!Both.Old.Blocks.empty())
+    Cluster("profiled", Function.Decided.Source->Names.front(), Both.Old);
+  Cluster("today", Function.Linked->Names.front(), Both.New);
+  OS << "}\n";
+}
+
+} // namespace stalemate

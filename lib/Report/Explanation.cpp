@@ -1,0 +1,71 @@
+#include "Comparison.h"
+#include "Wording.h"
+#include "stalemate/Report/Writers.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace stalemate {
+
+static std::string countText(std::optional<uint64_t> Count) {
+  return Count ? utostr(*Count) : "-";
+}
+
+static void writeBlocks(raw_ostream &OS, StringRef Title, const Side &Own,
+                        const Side &Other, ArrayRef<BlockIndex> Blocks) {
+  if (Blocks.empty())
+    return;
+  const char *Columns = "{0,7}  {1,-9} {2,7} {3,12}  {4}";
+  OS << '\n'
+     << Title << ":\n"
+     << formatv(Columns, "block", "match", "was", "count", "successors\n");
+  for (const BlockIndex B : Blocks) {
+    const Block &Listed = Own.Cfg.Blocks[B];
+    const BlockView &View = Own.Blocks[B];
+    SmallVector<std::string> Notes;
+    for (const EdgeIndex Index : Listed.Out) {
+      const Edge &E = Own.Cfg.Edges[Index];
+      Notes.push_back(utostr(Own.Cfg.Blocks[E.Target].Id) + ":" +
+                      countText(E.Count));
+    }
+    if (!View.Callee.empty())
+      Notes.push_back("(calls " + View.Callee + ")");
+    const std::string Was = View.Partner == NoBlock
+                                ? "-"
+                                : utostr(Other.Cfg.Blocks[View.Partner].Id);
+    const std::string Line =
+        formatv(Columns, Listed.Id, toString(View.State), Was,
+                countText(Listed.Count), join(Notes, " "));
+    OS << StringRef(Line).rtrim() << '\n';
+  }
+}
+
+void writeExplanation(raw_ostream &OS, const PlannedFunction &Function,
+                      const Replanner &Program) {
+  const Plan &Decided = Function.Decided;
+  const Comparison Both(Function, Program);
+  OS << readableName(Function.Linked->Names.front()) << ": "
+     << printable(summarize(Decided, Function.Cfg)) << '\n';
+  if (!Decided.isApplied()) {
+    writeBlocks(OS, "Blocks, as linked", Both.New, Both.Old,
+                Function.linkedOrder());
+    return;
+  }
+
+  OS << "The binary "
+     << (Function.linkedOrder() == Decided.Blocks.order() ? "has"
+                                                          : "does not have")
+     << " this order.\n";
+  for (const std::vector<BlockIndex> &Cluster : Decided.Blocks.Clusters)
+    writeBlocks(OS, "Hot blocks", Both.New, Both.Old, Cluster);
+  writeBlocks(OS, "Cold blocks", Both.New, Both.Old, Decided.Blocks.Cold);
+  std::vector<BlockIndex> Gone;
+  for (auto [B, View] : enumerate(Both.Old.Blocks))
+    if (View.Partner == NoBlock && Both.Old.count(B) > 0)
+      Gone.push_back(B);
+  writeBlocks(OS, "Blocks of the profile that ran and found no partner",
+              Both.Old, Both.New, Gone);
+}
+
+} // namespace stalemate

@@ -1,0 +1,226 @@
+#include "Comparison.h"
+#include "Wording.h"
+#include "stalemate/Report/Writers.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+constexpr StringLiteral PageStyle =
+#include "Page.css.inc"
+    ;
+constexpr StringLiteral PageScript =
+#include "Page.js.inc"
+    ;
+
+std::string escapeForHtml(StringRef Text) {
+  std::string Escaped;
+  raw_string_ostream OS(Escaped);
+  printHTMLEscaped(printable(Text), OS);
+  return Escaped;
+}
+
+class PageWriter {
+public:
+  PageWriter(raw_ostream &OS, const Report &Result, Replanner &Program,
+             GraphDrawer Draw)
+      : OS(OS), Result(Result), Program(Program), Draw(Draw) {
+    for (const FunctionReport &Row : Result.Functions)
+      if (Row.Today && Drawn.size() < MaxDrawnFunctions)
+        Drawn.push_back(&Row);
+  }
+
+  Error run() {
+    writeHead();
+    writeSummary();
+    writeTable();
+    if (Error Failure = writeGraphs())
+      return Failure;
+    OS << "</main>\n<script>\n" << PageScript << "</script>\n</html>\n";
+    return Error::success();
+  }
+
+private:
+  // Past these, a browser crawls and a drawing is a tangle.
+  static constexpr size_t MaxRows = 5000;
+  static constexpr size_t MaxDrawnFunctions = 10;
+  static constexpr size_t MaxDrawnBlocks = 40;
+
+  std::string shareOf(double Count) const {
+    return percentText(Result.Count.percent(Count));
+  }
+
+  void writeHead() {
+    OS << R"(<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>Stalemate report: )"
+       << escapeForHtml(sys::path::filename(Result.Binaries.front()))
+       << "</title>\n<style>\n"
+       << PageStyle << "</style>\n<main>\n<header><h1>Stalemate report</h1>"
+       << formatv("<p><code>{0}</code> against the profile <code>{1}</code>"
+                  "</p></header>\n",
+                  escapeForHtml(join(Result.Binaries, ", ")),
+                  escapeForHtml(Result.Profile));
+  }
+
+  void writeBar(const Fate &Count) {
+    OS << "<span class=bar>";
+    for (const FatePart &Part : FateParts)
+      if (const double Percent = Count.percent(Count.*Part.Field); Percent > 0)
+        OS << formatv("<i class={0} style='width:{1:F2}%' title='{2} {3}'></i>",
+                      Part.Key, Percent, percentText(Percent), Part.Label);
+    OS << "</span>";
+  }
+
+  void writeAdvice(bool IsGood, StringRef Advice) {
+    OS << "<p class='advice " << (IsGood ? "good" : "bad") << "'>" << Advice
+       << "</p>";
+  }
+
+  void writeSummary() {
+    OS << "<div class=summary>\n<section><p class=figure><b id=matched>"
+       << percentText(Result.matchedPercent())
+       << "</b> of the execution count matches</p>";
+    writeBar(Result.Count);
+    OS << "<ul class=legend>";
+    for (const FatePart &Part : FateParts)
+      OS << formatv("<li><i class={0}></i><b>{1}</b> {2}", Part.Key,
+                    shareOf(Result.Count.*Part.Field), Part.Label);
+    OS << "</ul>";
+    writeAdvice(!Result.isStale(), profileAdvice(Result));
+
+    const TakenBranches &Taken = Result.Taken;
+    OS << "</section>\n<section><p class=figure><b>"
+       << changeText(Taken.Before, Taken.Planned)
+       << "</b> estimated taken branches</p><div class=branches>";
+    const double Most =
+        std::max({Taken.Before, Taken.Planned, Taken.Linked, 1.0});
+    for (auto [Label, Count] : {std::pair("before layout", Taken.Before),
+                                std::pair("as planned", Taken.Planned),
+                                std::pair("as linked", Taken.Linked)})
+      OS << formatv("<span>{0}</span><span><i style='width:{1:F1}%'></i></span>"
+                    "<b>{2}</b>",
+                    Label, 100 * Count / Most, abbreviate(Count));
+    OS << "</div>";
+    writeAdvice(Result.isApplied(), buildAdvice(Result));
+    OS << "</section>\n</div>\n";
+  }
+
+  void writeRow(const FunctionReport &Row) {
+    const std::string Name = escapeForHtml(readableName(Row.Name));
+    OS << "<tr><td class=name title='" << Name << "'>";
+    if (const auto *Graphs = find(Drawn, &Row); Graphs != Drawn.end())
+      OS << "<a href=#graphs" << Graphs - Drawn.begin() << '>' << Name
+         << "</a>";
+    else
+      OS << Name;
+    if (!Row.Module.empty())
+      OS << " <small>" << escapeForHtml(Row.Module) << "</small>";
+    auto Number = [&](double Value, StringRef Text) {
+      OS << formatv("<td class=number data-value={0:F2}>{1}", Value, Text);
+    };
+    const double Matched = Row.Count.percent(Row.Count.matched());
+    Number(Row.Count.total(), shareOf(Row.Count.total()));
+    Number(Matched, percentText(Matched));
+    writeBar(Row.Count);
+    for (const double Count : {Row.Taken.Before, Row.Taken.Planned})
+      Number(Count, Row.State == Status::Lost ? "" : abbreviate(Count));
+    OS << formatv("<td><span class='status {0}'>{0}</span>"
+                  "<td class=detail title='{1}'>{1}\n",
+                  toString(Row.State), escapeForHtml(Row.Detail));
+  }
+
+  void writeTable() {
+    OS << formatv("<section><div class=heading><h2>{0:N} functions ran</h2>",
+                  Result.Functions.size());
+    if (Result.Functions.size() > MaxRows)
+      OS << formatv("<p>The hottest {0:N} are listed; <code>--json</code> has "
+                    "all.</p>",
+                    MaxRows);
+    OS << R"(<input id=filter type=search placeholder="Filter by name or status" aria-label=Filter></div>
+<div class=scroll><table id=functions><thead><tr>
+<th style="width:25%"><button>Function</button>
+<th class=number style="width:7%" aria-sort=descending><button>Count</button>
+<th class=number style="width:13%"><button>Matched</button>
+<th class=number style="width:10%"><button>Taken before</button>
+<th class=number style="width:8%"><button>Planned</button>
+<th style="width:9%"><button>Status</button>
+<th><button>Detail</button>
+<tbody>
+)";
+    for (const FunctionReport &Row :
+         ArrayRef(Result.Functions).take_front(MaxRows))
+      writeRow(Row);
+    OS << "</table></div></section>\n";
+  }
+
+  void writeFigure(const Comparison &Both, const Side &Which) {
+    OS << "<figure><figcaption><b>" << (Which.IsToday ? "Today" : "Profiled")
+       << "</b> ";
+    if (Which.shownBlocks() < Which.Blocks.size())
+      OS << formatv("the hottest {0:N} of ", Which.shownBlocks());
+    OS << formatv("{0:N} block{1}</figcaption>\n", Which.Blocks.size(),
+                  Which.Blocks.size() == 1 ? "" : "s");
+    if (Expected<std::string> Svg = Draw(Both.toDot(Which))) {
+      // An XML prologue has no place inside a page.
+      OS << StringRef(*Svg).substr(Svg->find("<svg"));
+    } else {
+      const std::string Cause = toString(Svg.takeError());
+      Program.warn("the page lacks graphs: " + Cause);
+      OS << "<p>Not drawn: " << escapeForHtml(Cause) << "</p>";
+    }
+    OS << "</figure>\n";
+  }
+
+  Error writeGraphs() {
+    OS << R"(<section><div class=heading><h2>The hottest functions, then and now</h2>
+<ul class="legend blocks"><li><i class=heat></i>heat<li><i class=cold></i>cold
+<li><i class=exact></i>exact<li><i class=loose></i>loose
+<li><i class=inferred></i>inferred<li><i class=gone></i>no partner</ul></div>
+)";
+    for (auto [Number, Row] : enumerate(Drawn)) {
+      Expected<PlannedFunction> Function = Program.plan(*Row->Today);
+      if (!Function)
+        return Function.takeError();
+      Comparison Both(*Function, Program);
+      Both.keepHottest(MaxDrawnBlocks);
+      OS << formatv("<details open id=graphs{0}><summary><code>{1}</code> "
+                    "<span class='status {2}'>{2}</span> <small>{3} of the "
+                    "count; {4}</small></summary><div class=pair>\n",
+                    Number, escapeForHtml(readableName(Row->Name)),
+                    toString(Row->State), shareOf(Row->Count.total()),
+                    escapeForHtml(Row->Detail));
+      writeFigure(Both, Both.Old);
+      writeFigure(Both, Both.New);
+      OS << "</div></details>\n";
+    }
+    OS << "</section>\n";
+    return Error::success();
+  }
+
+  raw_ostream &OS;
+  const Report &Result;
+  Replanner &Program;
+  GraphDrawer Draw;
+  SmallVector<const FunctionReport *> Drawn;
+};
+
+} // namespace
+
+Expected<std::string> renderHtml(const Report &Result, Replanner &Program,
+                                 GraphDrawer Draw) {
+  std::string Page;
+  raw_string_ostream OS(Page);
+  if (Error Failure = PageWriter(OS, Result, Program, Draw).run())
+    return Failure;
+  return Page;
+}
+
+} // namespace stalemate

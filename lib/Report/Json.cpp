@@ -1,0 +1,63 @@
+#include "llvm/Support/JSON.h"
+#include "Wording.h"
+#include "stalemate/Report/Writers.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace stalemate {
+
+/// json::Value would print seventeen digits.
+static void attributeNumber(json::OStream &Out, StringRef Key, double Value,
+                            const char *Format = "{0:F2}") {
+  Out.attributeBegin(Key);
+  Out.rawValue(formatv(Format, Value).str());
+  Out.attributeEnd();
+}
+
+static void attributeFigures(json::OStream &Out, const Fate &Count,
+                             const TakenBranches &Taken) {
+  const char *Whole = "{0:F0}";
+  attributeNumber(Out, "matched_percent", Count.percent(Count.matched()));
+  attributeNumber(Out, "execution_count", Count.total(), Whole);
+  Out.attributeObject("percent", [&] {
+    for (const FatePart &Part : FateParts)
+      attributeNumber(Out, Part.Key, Count.percent(Count.*Part.Field));
+  });
+  Out.attributeObject("taken_branches", [&] {
+    attributeNumber(Out, "before", Taken.Before, Whole);
+    attributeNumber(Out, "planned", Taken.Planned, Whole);
+    attributeNumber(Out, "linked", Taken.Linked, Whole);
+  });
+}
+
+static void attributeFunction(json::OStream &Out, const FunctionReport &Row) {
+  Out.attribute("name", readableName(Row.Name));
+  Out.attribute("symbol", Row.Today ? json::Value(printable(Row.Name))
+                                    : json::Value(nullptr));
+  Out.attribute("profile_symbol", printable(Row.ProfileName));
+  Out.attribute("file", printable(Row.Module));
+  Out.attribute("status", toString(Row.State));
+  Out.attribute("detail", printable(Row.Detail));
+  Out.attribute("linked_as_planned", Row.IsLinkedAsPlanned);
+  attributeFigures(Out, Row.Count, Row.Taken);
+}
+
+void writeJson(raw_ostream &OS, const Report &Result) {
+  json::OStream Out(OS, /*IndentSize=*/2);
+  Out.object([&] {
+    Out.attribute("profile", printable(Result.Profile));
+    Out.attribute("binaries",
+                  json::Array(map_range(Result.Binaries, printable)));
+    attributeFigures(Out, Result.Count, Result.Taken);
+    Out.attribute("profile_again", Result.isStale());
+    Out.attribute("has_planned_layout", Result.isApplied());
+    Out.attributeArray("functions", [&] {
+      for (const FunctionReport &Row : Result.Functions)
+        Out.object([&] { attributeFunction(Out, Row); });
+    });
+  });
+  OS << '\n';
+}
+
+} // namespace stalemate

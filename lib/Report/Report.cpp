@@ -1,0 +1,187 @@
+// Follows each function of the profile to the function of today's that makes
+// the most of it, so that no count is credited twice.
+
+#include "stalemate/Report/Report.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace stalemate {
+namespace {
+
+/// What one of today's functions makes of some entries of the profile.
+struct Claim {
+  SmallVector<EntryIndex, 1> Entries;
+  /// Its Count is in shares, which add up to one.
+  FunctionReport Row;
+};
+
+Status statusOf(const Plan &Decided, const Graph &Cfg) {
+  if (!Decided.isApplied())
+    return Status::Lost;
+  if (Decided.FoundBy != Origin::SameName)
+    return Decided.FoundBy == Origin::Renamed ? Status::Renamed : Status::Moved;
+  // Published weights change the machine blocks of unchanged source too.
+  const bool HasSameBody = Decided.Match.IsUnchanged ||
+                           Decided.Source->Cfg.bodyHash() == Cfg.bodyHash();
+  return HasSameBody ? Status::Unchanged : Status::Changed;
+}
+
+Fate sharesOf(const Plan &Decided) {
+  Fate Shares;
+  if (Decided.isApplied() && Decided.FoundBy == Origin::SameName) {
+    Shares.Exact = Decided.ExactShare;
+    Shares.Loose = Decided.LooseShare;
+  } else if (Decided.isApplied()) {
+    Shares.Renamed = Decided.ExactShare + Decided.LooseShare;
+  }
+  // A borrower stands for only the piece that it took.
+  const bool RestIsInferred =
+      Decided.isApplied() && Decided.FoundBy != Origin::Borrowed;
+  (RestIsInferred ? Shares.Inferred : Shares.Lost) =
+      std::max(0.0, 1 - Shares.matched());
+  return Shares;
+}
+
+double takenInOwnOrder(const Graph &Cfg, const Flow &Counts) {
+  return takenBranches(Cfg, Counts, to_vector(seq(Cfg.size())));
+}
+
+void compareLayouts(const PlannedFunction &Function, FunctionReport &Row) {
+  const std::vector<BlockIndex> Planned = Function.Decided.Blocks.order();
+  const std::vector<BlockIndex> Linked = Function.linkedOrder();
+  Row.IsLinkedAsPlanned = Planned == Linked;
+  if (!Function.Decided.hasCounts())
+    return;
+  // Today's own order may have been made with the profile's help. That never
+  // happens with a profile of hashes, which in turn does not keep its order.
+  const Graph &Old = Function.Decided.Source->Cfg;
+  Row.Taken.Before = Old.HasFingerprints && Row.State != Status::Moved
+                         ? takenInOwnOrder(Old, Flow::of(Old))
+                         : takenInOwnOrder(Function.Cfg, Function.Counts);
+  Row.Taken.Linked = takenBranches(Function.Cfg, Function.Counts, Linked);
+  Row.Taken.Planned = takenBranches(Function.Cfg, Function.Counts, Planned);
+}
+
+Claim claimOf(FunctionIndex Which, const PlannedFunction &Function,
+              const ProfileIndex &Index) {
+  const Plan &Decided = Function.Decided;
+  Claim Made = {Decided.Entries, {}};
+  // A namesake that was not planned still knows why.
+  if (Decided.Entries.empty() && Decided.Outcome == Verdict::Skipped)
+    Made.Entries = Index.lookup(Function.Linked->Names.front());
+  const bool FailedToBorrow =
+      Decided.FoundBy == Origin::Borrowed && !Decided.isApplied();
+  if (Made.Entries.empty() || FailedToBorrow)
+    return {};
+  FunctionReport &Row = Made.Row;
+  Row.Today = Which;
+  Row.Name = Function.Linked->Names.front();
+  Row.Module = Function.Linked->Module;
+  Row.State = statusOf(Decided, Function.Cfg);
+  Row.Count = sharesOf(Decided);
+  Row.Detail =
+      Decided.isApplied() ? summarize(Decided, Function.Cfg) : Decided.Reason;
+  if (Decided.isApplied())
+    compareLayouts(Function, Row);
+  return Made;
+}
+
+bool isBetter(const FunctionReport &A, const FunctionReport &B) {
+  auto Rank = [](const FunctionReport &Row) {
+    return std::tuple(Row.State != Status::Lost, Row.State != Status::Moved,
+                      Row.Count.matched());
+  };
+  return Rank(A) > Rank(B);
+}
+
+void add(Fate &Sum, const Fate &Part, double Factor = 1) {
+  for (double Fate::*Field : {&Fate::Exact, &Fate::Loose, &Fate::Renamed,
+                              &Fate::Inferred, &Fate::Lost})
+    Sum.*Field += Part.*Field * Factor;
+}
+
+FunctionReport unclaimed(const FunctionProfile &Profiled) {
+  FunctionReport Row;
+  Row.Name = Profiled.Names.front();
+  Row.Module = Profiled.Module;
+  Row.Count.Lost = 1;
+  Row.Detail = "no function of the binaries takes it up: removed, inlined, "
+               "or in another binary";
+  return Row;
+}
+
+void sumUp(Report &Result) {
+  stable_sort(Result.Functions, [](const auto &A, const auto &B) {
+    return A.Count.total() > B.Count.total();
+  });
+  for (const FunctionReport &Row : Result.Functions) {
+    add(Result.Count, Row.Count);
+    Result.Taken.Before += Row.Taken.Before;
+    Result.Taken.Linked += Row.Taken.Linked;
+    Result.Taken.Planned += Row.Taken.Planned;
+  }
+}
+
+} // namespace
+
+double Fate::percent(double Part) const {
+  return std::round(Part / total() * 10000) / 100;
+}
+
+bool Report::isApplied() const {
+  // The compiler sees one file at a time, and may decide a little differently.
+  constexpr double Tolerance = 1.02;
+  return Count.matched() > 0 && Taken.Linked <= Taken.Planned * Tolerance;
+}
+
+Expected<Report> buildReport(Replanner &Program) {
+  const ProfileIndex &Index = Program.profile();
+  std::vector<Claim> Claims(Program.size());
+  if (Error Failure = Program.planAll(
+          [&](FunctionIndex Which, const PlannedFunction &Function) {
+            Claims[Which] = claimOf(Which, Function, Index);
+          }))
+    return Failure;
+  std::vector<const Claim *> Winners(Index.size());
+  for (const Claim &Next : Claims)
+    for (const EntryIndex Entry : Next.Entries)
+      if (!Winners[Entry] || isBetter(Next.Row, Winners[Entry]->Row))
+        Winners[Entry] = &Next;
+
+  Report Result;
+  Result.Profile = Index.path();
+  for (const Binary &File : Program.binaries())
+    Result.Binaries.push_back(File.Path);
+  // The entries of a function that the profile repeats share one row.
+  DenseMap<const Claim *, size_t> RowOf;
+  for (auto [Entry, Winner] : enumerate(Winners)) {
+    Expected<FunctionProfile> Profiled =
+        Index.parse(Entry, [&](const auto &Text) { Program.warn(Text); });
+    if (!Profiled)
+      return Profiled.takeError();
+    const double Count = Profiled->Cfg.totalCount();
+    if (Count == 0)
+      continue;
+    FunctionReport Row = Winner ? Winner->Row : unclaimed(*Profiled);
+    const Fate Shares = std::exchange(Row.Count, {});
+    Row.ProfileName = Profiled->Names.front();
+    size_t Place = Result.Functions.size();
+    if (Winner)
+      Place = RowOf.try_emplace(Winner, Place).first->second;
+    if (Place == Result.Functions.size())
+      Result.Functions.push_back(std::move(Row));
+    add(Result.Functions[Place].Count, Shares, Count);
+  }
+  if (Result.Functions.empty())
+    return createStringError(Index.path() + ": the profile has no counts ('g' "
+                                            "lines), so there is nothing to "
+                                            "report on");
+  sumUp(Result);
+  return Result;
+}
+
+} // namespace stalemate

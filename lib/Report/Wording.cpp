@@ -1,0 +1,86 @@
+#include "Wording.h"
+#include "stalemate/Graph/Names.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace stalemate {
+
+/// The demangler recurses as deep as a name is long.
+static constexpr size_t MaxDemangledLength = 4096;
+
+std::string printable(StringRef Text) {
+  std::string Result = json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+  std::replace_if(
+      Result.begin(), Result.end(),
+      [](char C) { return isASCII(C) && !isPrint(C); }, '?');
+  return Result;
+}
+
+std::string readableName(StringRef Symbol) {
+  return printable(Symbol.size() > MaxDemangledLength ? Symbol.str()
+                                                      : demangle(Symbol));
+}
+
+std::string shortName(StringRef Symbol) {
+  std::string Name = stableName(Symbol).str();
+  ItaniumPartialDemangler Demangler;
+  if (StringRef(Name).starts_with("_Z") && Name.size() <= MaxDemangledLength &&
+      !Demangler.partialDemangle(Name.c_str()))
+    if (const std::unique_ptr<char, void (*)(void *)> Text{
+            Demangler.getFunctionName(nullptr, nullptr), std::free})
+      return printable(Text.get());
+  return printable(Name);
+}
+
+std::string abbreviate(double Count) {
+  constexpr StringLiteral Units = "kMGTPE";
+  size_t Thousands = 0;
+  for (; Count >= 999.5 && Thousands < Units.size(); ++Thousands)
+    Count /= 1000;
+  if (Thousands == 0)
+    return formatv("{0:F0}", Count);
+  return formatv(Count < 9.995   ? "{0:F2}{1}"
+                 : Count < 99.95 ? "{0:F1}{1}"
+                                 : "{0:F0}{1}",
+                 Count, Units[Thousands - 1]);
+}
+
+std::string percentText(double Percent) {
+  return formatv("{0:F1}%", Percent < 100 ? std::min(Percent, 99.9) : Percent);
+}
+
+std::string changeText(double From, double To) {
+  if (From == 0)
+    return "";
+  const double Change = std::round(100 * (To - From) / From);
+  return formatv("{0}{1:F0}%", Change < 0 ? '-' : '+', std::abs(Change));
+}
+
+StringRef toString(Status State) {
+  constexpr std::array<StringLiteral, 5> Names = {"unchanged", "changed",
+                                                  "renamed", "moved", "lost"};
+  return Names[static_cast<size_t>(State)];
+}
+
+std::string profileAdvice(const Report &Result) {
+  if (!Result.isStale())
+    return "There is no need to profile again yet.";
+  return formatv("It is time to profile again: less than {0:F0}% matched.",
+                 Report::StalePercent);
+}
+
+StringRef buildAdvice(const Report &Result) {
+  if (Result.Count.matched() == 0)
+    return "Nothing in the profile applies to this program.";
+  return Result.isApplied()
+             ? "The program has the planned layout."
+             : "The program does not have the planned layout: build it with "
+               "this profile.";
+}
+
+} // namespace stalemate

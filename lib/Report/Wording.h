@@ -1,0 +1,45 @@
+// Names, numbers and sentences that every form of a report shows alike.
+
+#ifndef STALEMATE_LIB_REPORT_WORDING_H
+#define STALEMATE_LIB_REPORT_WORDING_H
+
+#include "stalemate/Report/Report.h"
+#include <array>
+
+namespace stalemate {
+
+/// Valid UTF-8 without control characters.
+std::string printable(llvm::StringRef Text);
+/// Demangled and printable.
+std::string readableName(llvm::StringRef Symbol);
+/// The same without return type, parameters or suffix.
+std::string shortName(llvm::StringRef Symbol);
+
+/// Three digits and a unit: `12.3M`.
+std::string abbreviate(double Count);
+/// With one decimal, which is never rounded up to 100.
+std::string percentText(double Percent);
+/// The change from `From` to `To`, as `-41%`; empty if `From` is zero.
+std::string changeText(double From, double To);
+
+struct FatePart {
+  double Fate::*Field;
+  llvm::StringLiteral Key, Label;
+};
+inline constexpr std::array<FatePart, 5> FateParts = {{
+    {&Fate::Exact, "exact", "matched exactly"},
+    {&Fate::Loose, "loose", "matched loosely"},
+    {&Fate::Renamed, "renamed", "followed a rename"},
+    {&Fate::Inferred, "inferred", "inferred"},
+    {&Fate::Lost, "lost", "lost"},
+}};
+
+llvm::StringRef toString(Status State);
+/// Whether it is time to profile again.
+std::string profileAdvice(const Report &Result);
+/// Whether the binaries have the planned layout.
+llvm::StringRef buildAdvice(const Report &Result);
+
+} // namespace stalemate
+
+#endif

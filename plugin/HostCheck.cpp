@@ -1,0 +1,25 @@
+// Stops a host of another LLVM version before the plugin's constructors use it.
+
+#include "llvm/Config/llvm-config.h"
+#include <cstdio>
+#include <cstdlib>
+
+// Part of LLVM's stable C interface. Weak, since a host that is linked
+// statically may have dropped it.
+extern "C" __attribute__((weak)) void
+LLVMGetVersion(unsigned *Major, unsigned *Minor, unsigned *Patch);
+
+// The priority is the first that is not reserved.
+__attribute__((constructor(101))) static void checkHost() {
+  unsigned Major = LLVM_VERSION_MAJOR;
+  if (LLVMGetVersion)
+    LLVMGetVersion(&Major, nullptr, nullptr);
+  if (Major == LLVM_VERSION_MAJOR)
+    return;
+  // Nothing of the host's C++ interface can be trusted, not even its streams.
+  std::fprintf(stderr,
+               "stalemate: error: this plugin is for LLVM %d, but was loaded "
+               "into LLVM %u; use clang-%d and its lld\n",
+               LLVM_VERSION_MAJOR, Major, LLVM_VERSION_MAJOR);
+  std::_Exit(1);
+}

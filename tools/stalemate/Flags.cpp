@@ -1,0 +1,178 @@
+// The one place that knows which flags switch the plugin on. The CMake function
+// comes here too.
+
+#include "Command.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+using namespace stalemate;
+
+static Expected<int> flags();
+
+static Command Flags(
+    "flags", "Print the flags for clang's compile and link",
+    R"(The flags suit plain, ThinLTO and full-LTO builds. They hold a hash of the profile
+and the plugin, so build caches miss when either changes. Without a profile, they
+make a build that is ready to be profiled.
+
+EXAMPLE:
+  stalemate flags --profile app.prof --compile -o compile.rsp
+  stalemate flags --profile app.prof --link -o link.rsp
+  clang -O2 @compile.rsp -c app.c && clang @link.rsp app.o -o app
+)",
+    flags);
+
+static cl::opt<std::string>
+    ProfilePath("profile", cl::sub(Flags), cl::value_desc("file"),
+                cl::desc("The profile, which need not exist yet"));
+static cl::opt<std::string>
+    PluginPath("plugin", cl::sub(Flags), cl::value_desc("file"),
+               cl::desc("The plugin (default: the one installed with this)"));
+static cl::list<std::string>
+    PluginOptions("option", cl::sub(Flags), cl::value_desc("-name=value"),
+                  cl::desc("An option for the plugin; may be repeated"));
+static cl::opt<bool> CompileOnly("compile", cl::sub(Flags),
+                                 cl::desc("Only the compile flags"));
+static cl::opt<bool> LinkOnly("link", cl::sub(Flags),
+                              cl::desc("Only the link flags"));
+static cl::opt<bool>
+    KeepLinker("keep-linker", cl::sub(Flags),
+               cl::desc("Do not switch to lld; for builds without LTO"));
+static cl::opt<std::string> OutputPath(
+    "o", cl::sub(Flags), cl::value_desc("file"),
+    cl::desc("Write a response file, and touch it only if it changes"));
+
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+/// Paths are absolute, since builds change directory.
+struct Inputs {
+  std::string Plugin;
+  /// Empty until there is a profile.
+  std::string Profile;
+  /// For `-mllvm`. Unlike the contents of files, every cache looks at these.
+  Arguments Options;
+};
+
+} // namespace
+
+static std::string absolute(StringRef Path) {
+  SmallString<128> Whole(Path);
+  std::ignore = sys::fs::make_absolute(Whole);
+  sys::path::remove_dots(Whole);
+  return std::string(Whole);
+}
+
+static std::string installedPlugin() {
+  const std::string Tool = sys::fs::getMainExecutable("stalemate", &Flags);
+  return (sys::path::parent_path(sys::path::parent_path(Tool)) +
+          "/lib/Stalemate.so")
+      .str();
+}
+
+static Expected<Inputs> findInputs() {
+  Inputs Found;
+  Found.Plugin = PluginPath.empty() ? installedPlugin() : absolute(PluginPath);
+  if (!ProfilePath.empty() && sys::fs::exists(ProfilePath))
+    Found.Profile = absolute(ProfilePath);
+  std::string Key = "-stalemate-cache-key=";
+  for (const std::string &Path : {Found.Plugin, Found.Profile}) {
+    if (Path.empty())
+      continue;
+    auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false);
+    if (!File)
+      return createStringError(Path + ": " + File.getError().message());
+    Key += utohexstr(xxh3_64bits((*File)->getBuffer()), /*LowerCase=*/true, 16);
+  }
+  Found.Options = PluginOptions;
+  Found.Options.push_back(Key);
+  return Found;
+}
+
+static Arguments compileFlags(const Inputs &Given) {
+  Arguments All = {"-ffunction-sections", "-fbasic-block-address-map",
+                   "-fpass-plugin=" + Given.Plugin};
+  if (!Given.Profile.empty())
+    All.push_back("-fbasic-block-sections=list=" + Given.Profile);
+  for (const std::string &Option : Given.Options)
+    All.insert(All.end(), {"-mllvm", Option});
+  // Make and Ninja do not look into a response file, but they read depfiles.
+  if (!OutputPath.empty())
+    All.insert(All.end(),
+               {"-Xclang", "-fdepfile-entry=" + absolute(OutputPath)});
+  return All;
+}
+
+/// lld ignores those for LTO when it meets no bitcode, so one set serves all.
+static Arguments linkFlags(const Inputs &Given) {
+  Arguments All = {"-Wl,--build-id"};
+  if (KeepLinker)
+    return All;
+  All.insert(All.end(), {"-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix",
+                         "-Wl,--lto-basic-block-address-map"});
+  // `-Wl,` would split a path at its commas.
+  auto Pass = [&](const std::string &Flag) {
+    All.insert(All.end(), {"-Xlinker", Flag});
+  };
+  Pass("--load-pass-plugin=" + Given.Plugin);
+  if (!Given.Profile.empty())
+    Pass("--lto-basic-block-sections=" + Given.Profile);
+  // lld reads its options before it loads pass plugins.
+  Pass("--mllvm=-load=" + Given.Plugin);
+  for (const std::string &Option : Given.Options)
+    Pass("--mllvm=" + Option);
+  return All;
+}
+
+/// Shells and response files agree on what a backslash does.
+static std::string toLine(const Arguments &All) {
+  std::string Line;
+  for (const std::string &Argument : All) {
+    for (const char C : Argument) {
+      if (isASCII(C) && !isAlnum(C) && !StringRef("-_=+/.,:@").contains(C))
+        Line += '\\';
+      Line += C;
+    }
+    Line += &Argument == &All.back() ? '\n' : ' ';
+  }
+  return Line;
+}
+
+static Expected<int> flags() {
+  if (CompileOnly && LinkOnly)
+    return createStringError("give --compile or --link, or neither for both");
+  if (!OutputPath.empty() && !CompileOnly && !LinkOnly)
+    return createStringError("a response file holds one set of flags: give "
+                             "--compile or --link with -o");
+  if (OutputPath == "-")
+    OutputPath.clear();
+  Expected<Inputs> Given = findInputs();
+  if (!Given)
+    return Given.takeError();
+  const std::string Compile = toLine(compileFlags(*Given));
+  const std::string Link = toLine(linkFlags(*Given));
+  if (count(Compile, '\n') > 1)
+    return createStringError("a command line cannot hold a line break, and a "
+                             "path or an option has one");
+  std::string Text = CompileOnly ? Compile : Link;
+  if (!CompileOnly && !LinkOnly)
+    Text = "compile: " + Compile + "link: " + Link;
+
+  if (auto Old = MemoryBuffer::getFile(OutputPath);
+      Old && (*Old)->getBuffer() == Text)
+    return 0;
+  if (!ProfilePath.empty() && Given->Profile.empty() && !LinkOnly)
+    warn(ProfilePath + " does not exist yet, so the build will be ready to "
+                       "profile, but not optimised");
+  if (Error Failure =
+          writeResult(OutputPath.empty() ? "-" : StringRef(OutputPath),
+                      [&](raw_ostream &OS) { OS << Text; }))
+    return Failure;
+  return 0;
+}

@@ -1,0 +1,52 @@
+#include "Inspection.h"
+#include "stalemate/Binary/Loader.h"
+
+using namespace llvm;
+
+namespace stalemate {
+
+Inspection::Inspection(Command &Owner)
+    : Owner(Owner),
+      BinaryPaths("binary", cl::sub(Owner), cl::value_desc("file"),
+                  cl::desc("Today's executable or shared library, or its "
+                           "debug file; may be repeated")),
+      ProfilePath("profile", cl::sub(Owner), cl::value_desc("file"),
+                  cl::desc("The profile")),
+      MinMatched("stalemate-min-matched", cl::sub(Owner),
+                 cl::value_desc("percent"),
+                 cl::desc("As given to the plugin, if it was")),
+      MatchBlockIds("propeller-match-bbid", cl::sub(Owner),
+                    cl::desc("As given to the plugin, if it was")) {}
+
+Expected<Replanner &> Inspection::open() {
+  if (BinaryPaths.empty() || ProfilePath.empty())
+    return createStringError(Owner.getName() +
+                             " needs --binary and --profile; `stalemate " +
+                             Owner.getName() + " --help` has an example");
+  PlanOptions Options;
+  Options.MatchBlockIds = MatchBlockIds;
+  if (Error Failure = percentOf(MinMatched, Options.MinMatchedPercent)
+                          .moveInto(Options.MinMatchedPercent))
+    return Failure;
+  if (Error Failure = loadBinaries(BinaryPaths, warn).moveInto(Binaries))
+    return Failure;
+  if (Error Failure = ProfileIndex::open(ProfilePath, warn).moveInto(Index))
+    return Failure;
+  if (Error Failure =
+          Replanner::create(Binaries, *Index, Options, warn).moveInto(Program))
+    return Failure;
+  return *Program;
+}
+
+Expected<double> percentOf(const cl::opt<std::string> &Option, double Default) {
+  if (Option.getNumOccurrences() == 0)
+    return Default;
+  StringRef Text = Option;
+  Text.consume_back("%");
+  if (double Value = 0; !Text.getAsDouble(Value) && Value >= 0 && Value <= 100)
+    return Value;
+  return createStringError("--" + Option.ArgStr + ": '" + Option +
+                           "' is not a percentage from 0 to 100");
+}
+
+} // namespace stalemate

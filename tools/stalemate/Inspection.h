@@ -1,0 +1,38 @@
+// What the subcommands that hold a binary against a profile have in common.
+
+#ifndef STALEMATE_TOOLS_INSPECTION_H
+#define STALEMATE_TOOLS_INSPECTION_H
+
+#include "Command.h"
+#include "stalemate/Report/Replanner.h"
+
+namespace stalemate {
+
+/// The options that name the binaries and the profile, and those of the plugin
+/// that change a plan.
+class Inspection {
+public:
+  explicit Inspection(Command &Owner);
+
+  /// The result lives as long as this does.
+  llvm::Expected<Replanner &> open();
+
+private:
+  const Command &Owner;
+  llvm::cl::list<std::string> BinaryPaths;
+  llvm::cl::opt<std::string> ProfilePath;
+  llvm::cl::opt<std::string> MinMatched;
+  llvm::cl::opt<bool> MatchBlockIds;
+
+  std::vector<Binary> Binaries;
+  std::unique_ptr<ProfileIndex> Index;
+  std::unique_ptr<Replanner> Program;
+};
+
+/// A number from 0 to 100, with or without `%`; `Default` if it was not given.
+llvm::Expected<double> percentOf(const llvm::cl::opt<std::string> &Option,
+                                 double Default);
+
+} // namespace stalemate
+
+#endif
