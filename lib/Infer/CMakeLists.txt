@@ -1,4 +1,7 @@
-stalemate_add_room(Infer SOURCES FlowNetwork.cpp Inference.cpp USES Graph)
+stalemate_add_room(Infer
+  SOURCES Balance.cpp FlowNetwork.cpp Inference.cpp Routes.cpp MarkovChain.cpp Minimize.cpp SampleFit.cpp
+          SampleModel.cpp
+  USES Graph)
 
 # Only LEMON's header-only network simplex is used.
 find_path(LEMON_INCLUDE_DIR lemon/network_simplex.h)

@@ -1,5 +1,5 @@
 #include "stalemate/Samples/Attribution.h"
-#include "FunctionCounts.h"
+#include "PlainSamples.h"
 #include "stalemate/Profile/Writer.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -104,13 +104,15 @@ static Error nothingAttributed(Recording &Samples, SampleKind Kind) {
                            "for long enough?");
 }
 
-static Expected<std::map<uint32_t, FunctionProfile>>
-profileFunctions(const SampledBinary &Seen, SampleKind Kind,
-                 Recording &Samples) {
+static Expected<BinaryProfile> profileFunctions(const SampledBinary &Seen,
+                                                SampleKind Kind,
+                                                Recording &Samples) {
+  if (Kind == SampleKind::Plain)
+    return fitPlainSamples(Seen, Samples);
   Expected<BinaryCounts> Counts = countBlocks(Seen, Kind, Samples);
   if (!Counts)
     return Counts.takeError();
-  std::map<uint32_t, FunctionProfile> Functions;
+  BinaryProfile Functions;
   for (auto &[Index, Function] : *Counts)
     if (any_of(Function.Visits, [](uint64_t Count) { return Count != 0; }))
       Function.storeIn(Functions[Index]);

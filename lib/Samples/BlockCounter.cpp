@@ -60,12 +60,9 @@ Error BlockCounter::openFunctions() {
       Note(Ends.first);
       Note(Ends.second);
     }
-  for (const uint32_t Index : Functions) {
-    Expected<Graph> Cfg = File.graph(File.Functions[Index]);
-    if (!Cfg)
-      return Cfg.takeError();
-    Counts.try_emplace(Index, File.Functions[Index], std::move(*Cfg));
-  }
+  for (const uint32_t Index : Functions)
+    if (Error Failure = openFunction(File, Index, Counts))
+      return Failure;
   return Error::success();
 }
 

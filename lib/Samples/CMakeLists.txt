@@ -1,5 +1,5 @@
 stalemate_add_room(Samples
   SOURCES AddressSpaces.cpp Attribution.cpp BlockCounter.cpp Callgrind.cpp
           CallgrindObjects.cpp Detect.cpp Fingerprinting.cpp FunctionCounts.cpp Lines.cpp
-          PerfScript.cpp PerfSyntax.cpp PreAggregated.cpp Recording.cpp
+          PerfScript.cpp PerfSyntax.cpp PlainSamples.cpp PreAggregated.cpp Recording.cpp
   USES Binary Infer Profile)

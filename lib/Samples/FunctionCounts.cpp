@@ -20,6 +20,16 @@ FunctionCounts::FunctionCounts(const BinaryFunction &Code, Graph Recorded)
     InGraph.push_back(IndexOf.lookup_or(Block.Id, NoBlock));
 }
 
+Error openFunction(const Binary &File, uint32_t Index, BinaryCounts &Counts) {
+  if (Counts.count(Index))
+    return Error::success();
+  Expected<Graph> Cfg = File.graph(File.Functions[Index]);
+  if (!Cfg)
+    return Cfg.takeError();
+  Counts.try_emplace(Index, File.Functions[Index], std::move(*Cfg));
+  return Error::success();
+}
+
 uint32_t FunctionCounts::firstAt(uint32_t Block) const {
   while (Code.canFallInto(Block) &&
          Code.Blocks[Block - 1].Address == Code.Blocks[Block].Address)

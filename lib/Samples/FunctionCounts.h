@@ -47,6 +47,11 @@ private:
 
 /// The functions of a binary that were seen to run, by their index in it.
 using BinaryCounts = std::map<uint32_t, FunctionCounts>;
+using BinaryProfile = std::map<uint32_t, FunctionProfile>;
+
+/// Adds a function without counts, unless it is there already.
+llvm::Error openFunction(const Binary &File, uint32_t Index,
+                         BinaryCounts &Counts);
 
 llvm::Expected<BinaryCounts> countBlocks(const SampledBinary &Seen,
                                          SampleKind Kind, Recording &Notes);

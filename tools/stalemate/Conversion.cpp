@@ -123,7 +123,11 @@ Error writeRecording(Recording &Samples, StringRef OutputPath) {
   for_each(Samples.Warnings, warn);
   if (!Data)
     return Data.takeError();
-  parallelForEach(Data->Functions, assignClusters);
+  parallelForEach(Data->Functions, [](FunctionProfile &Function) {
+    // Block counts alone would give a worse order than the compiler's own.
+    if (Function.Samples != SampleKind::Plain || Function.Cfg.HasFingerprints)
+      assignClusters(Function);
+  });
   if (Error Failure = writeResult(
           OutputPath, [&](raw_ostream &OS) { writeProfile(OS, *Data); }))
     return Failure;

@@ -1,0 +1,98 @@
+#include "SampleModel.h"
+#include "llvm/ADT/STLExtras.h"
+#include <cmath>
+#include <numeric>
+
+using namespace llvm;
+
+namespace stalemate {
+
+Misfit misfit(double Samples, double Mean, double Trust) {
+  // The factor F costs Trust * (F + 1/F - 2). The best one is a quadratic's
+  // root, which a log-normal factor's would not be.
+  constexpr double Tiny = 1e-12;
+  Mean += Tiny;
+  const double Factor =
+      (Samples + std::sqrt(Samples * Samples + 4 * (Mean + Trust) * Trust)) /
+      (2 * (Mean + Trust));
+  const double Rate = Mean * Factor;
+  Misfit Result{Rate + Trust * (Factor + 1 / Factor - 2), Factor};
+  if (Samples > 0) {
+    Result.Value -= Samples * (std::log(Rate / Samples) + 1);
+    Result.Slope -= Samples / Mean;
+  }
+  return Result;
+}
+
+SampleModel::SampleModel(const SampledFunction &Function, MarkovChain Chain)
+    : Odds(Function.Cfg->priorProbabilities()), Function(Function),
+      Cfg(*Function.Cfg), Chain(std::move(Chain)), Probabilities(Odds.size()),
+      Means(Cfg.size()), MeanSlopes(Cfg.size()) {
+  constexpr double CallCost = 1, EntryCost = 3, JumpCost = 1,
+                   IndirectJumpCost = 10;
+  for (const BlockSamples &B : Function.Blocks) {
+    BlockCosts.push_back(B.Instructions + CallCost * B.Calls);
+    // Slow and fast instructions even out in a long block.
+    const double Root = std::sqrt(std::max(B.Instructions, 1.0) / 4);
+    Trusts.push_back(2 * Root * std::sqrt(Root));
+  }
+  BlockCosts[EntryBlock] += EntryCost;
+  for (const Edge &E : Cfg.Edges) {
+    const BlockSamples &Target = Function.Blocks[E.Target];
+    const bool IsFree =
+        Target.Instructions == 0 || Target.FallsFrom == E.Source;
+    EdgeCosts.push_back(IsFree ? 0
+                        : Cfg.Blocks[E.Source].JumpsIndirectly
+                            ? IndirectJumpCost
+                            : JumpCost);
+  }
+}
+
+double SampleModel::predict(double Entries) {
+  for (const Block &B : Cfg.Blocks) {
+    double Total = 0;
+    for (const EdgeIndex E : B.Out)
+      Total += Odds[E];
+    for (const EdgeIndex E : B.Out)
+      Probabilities[E] = Odds[E] / Total;
+  }
+  Chain.setProbabilities(Probabilities);
+  Visits.assign(Cfg.size(), 0);
+  Visits[EntryBlock] = Entries;
+  Chain.solveVisits(Visits);
+
+  for (BlockIndex B = 0; B < Cfg.size(); ++B)
+    Means[B] = Visits[B] * BlockCosts[B];
+  for (auto [E, Probability, Cost] : zip(Cfg.Edges, Probabilities, EdgeCosts))
+    Means[E.Target] += Visits[E.Source] * Probability * Cost;
+  return std::accumulate(Means.begin(), Means.end(), 0.0);
+}
+
+double SampleModel::compare(std::vector<double> &Worth,
+                            std::vector<double> &Slopes) {
+  double Total = 0;
+  for (BlockIndex B = 0; B < Cfg.size(); ++B) {
+    const Misfit Own = misfit(Function.Blocks[B].Samples, Means[B], Trusts[B]);
+    Total += Own.Value;
+    MeanSlopes[B] = Own.Slope;
+    Worth[B] += Own.Slope * BlockCosts[B];
+  }
+  for (auto [E, Probability, Cost] : zip(Cfg.Edges, Probabilities, EdgeCosts))
+    Worth[E.Source] += MeanSlopes[E.Target] * Probability * Cost;
+  Chain.solveValues(Worth);
+
+  Slopes.resize(Cfg.Edges.size());
+  for (BlockIndex B = 0; B < Cfg.size(); ++B) {
+    double Average = 0;
+    for (const EdgeIndex E : Cfg.Blocks[B].Out) {
+      const BlockIndex Target = Cfg.Edges[E].Target;
+      Slopes[E] = Worth[Target] + MeanSlopes[Target] * EdgeCosts[E];
+      Average += Probabilities[E] * Slopes[E];
+    }
+    for (const EdgeIndex E : Cfg.Blocks[B].Out)
+      Slopes[E] = Visits[B] * Probabilities[E] * (Slopes[E] - Average);
+  }
+  return Total;
+}
+
+} // namespace stalemate

@@ -1,0 +1,15 @@
+// From sampled addresses to the counts that Infer/SampleFit.h fits to them.
+
+#ifndef STALEMATE_LIB_SAMPLES_PLAINSAMPLES_H
+#define STALEMATE_LIB_SAMPLES_PLAINSAMPLES_H
+
+#include "FunctionCounts.h"
+
+namespace stalemate {
+
+llvm::Expected<BinaryProfile> fitPlainSamples(const SampledBinary &Seen,
+                                              Recording &Notes);
+
+} // namespace stalemate
+
+#endif
