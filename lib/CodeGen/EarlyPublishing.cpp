@@ -63,12 +63,13 @@ public:
   bool runOnMachineFunction(MachineFunction &MF) override {
     const auto &Loader = getAnalysis<ProfileLoader>();
     const Function &F = MF.getFunction();
-    if (!Loader.hasFingerprints() || MF.size() < 2 || F.hasOptNone() ||
+    if (!Loader.hasFingerprints() || MF.size() < 2 || MF.size() > Graph::HugeSize || F.hasOptNone() ||
         (F.hasProfileData() && !settings().OverridePgo))
       return false;
     Snapshot Current = Snapshot::take(MF);
     Plan Decided = Loader.plan(F, Current.Cfg, /*WantLayout=*/false);
     if (!Decided.hasCounts() || Decided.Basis != MatchBasis::Fingerprints ||
+        Decided.ExactShare + Decided.LooseShare < TUNE(earlymin, 0.3) ||
         hasElaborateClusters(*Decided.Source))
       return false;
     for (BlockIndex B = 0; B < Current.Cfg.size(); ++B)

@@ -5,11 +5,12 @@
 // code would take one path.
 
 #include "stalemate/Infer/Inference.h"
+#include "Balance.h"
 #include "FlowNetwork.h"
+#include "Routes.h"
+#include "../Match/Tune.h"
 #include "llvm/ADT/STLExtras.h"
-#include <climits>
 #include <cmath>
-#include <deque>
 
 using namespace llvm;
 
@@ -58,45 +59,29 @@ Flow guessFlow(const Graph &Cfg, const Evidence &Known) {
 }
 
 Price priceOf(const Observation &Seen) {
-  int64_t Unit = std::llround(ObservationPrice * Seen.Confidence) + 1;
+  int64_t Unit = std::llround(ObservationPrice * std::pow(Seen.Confidence, TUNE(ppow, 1.0))) + 1;
   // To say that something ran which was seen not to is the greater change.
-  return {toUnits(Seen.Count), Unit, Seen.Count > 0 ? Unit : 2 * Unit};
+  return {toUnits(Seen.Count), Unit, Seen.Count > 0 ? Unit : int64_t(TUNE(zerok, 2.0) * Unit)};
 }
 
 Price priceOfGuess(uint64_t Guess, double Probability) {
   double Surprise = -std::log2(std::max(Probability, 0x1p-16));
-  return {Guess, std::llround(GuessPrice),
-          std::llround(GuessPrice * (1 + Surprise))};
+  return {Guess, std::llround(TUNE(guess, 16.0)),
+          std::llround(TUNE(guess, 16.0) * (1 + Surprise))};
 }
 
 /// A cheapest flow may circle in a loop that nothing enters. Requires flow on
 /// the fewest empty edges that lead to such loops, and says if there were any.
-bool requireWaysIn(const Graph &Cfg, const Flow &Counts,
+bool requireWaysIn(const Graph &Cfg, const Terminals &Ends, const Flow &Counts,
                    std::vector<Price> &EdgePrices) {
-  std::vector<unsigned> Gaps(Cfg.size(), UINT_MAX);
-  std::vector<EdgeIndex> Via(Cfg.size());
-  std::deque<BlockIndex> Work = {EntryBlock};
-  Gaps[EntryBlock] = 0;
-  while (!Work.empty()) {
-    BlockIndex B = Work.front();
-    Work.pop_front();
-    for (EdgeIndex E : Cfg.Blocks[B].Out) {
-      BlockIndex Next = Cfg.Edges[E].Target;
-      unsigned IsGap = Counts.Edges[E] == 0;
-      if (Gaps[B] + IsGap >= Gaps[Next])
-        continue;
-      Gaps[Next] = Gaps[B] + IsGap;
-      Via[Next] = E;
-      Work.insert(IsGap ? Work.end() : Work.begin(), Next);
-    }
-  }
+  Routes Inward(Cfg, Counts, Ends.MayStart, Routes::FromRoots);
   bool FoundAny = false;
-  for (BlockIndex B = 0; B < Cfg.size(); ++B) {
-    if (Counts.Blocks[B] == 0 || Gaps[B] == UINT_MAX)
+  for (BlockIndex B : Inward.Order) {
+    if (Counts.Blocks[B] == 0)
       continue;
-    for (BlockIndex At = B; Gaps[At] > 0 && !EdgePrices[Via[At]].IsRequired;
-         At = Cfg.Edges[Via[At]].Source)
-      FoundAny = EdgePrices[Via[At]].IsRequired = true;
+    for (BlockIndex At = B; Inward.Gaps[At] > 0 && !EdgePrices[Inward.Via[At]].IsRequired;
+         At = Inward.Parent[At])
+      FoundAny = EdgePrices[Inward.Via[At]].IsRequired = true;
   }
   return FoundAny;
 }
@@ -111,6 +96,9 @@ Flow inferFlow(const Graph &Cfg, const Evidence &Known) {
   if (Cfg.Blocks.empty())
     return {};
   Flow Guess = guessFlow(Cfg, Known);
+  Terminals Ends(Cfg);
+  if (Cfg.isHuge())
+    return balanceFlow(Cfg, Ends, std::move(Guess));
   std::vector<Price> BlockPrices, EdgePrices;
   for (const Observation &Seen : Known.Blocks) {
     BlockPrices.push_back(Seen ? priceOf(Seen) : Price());
@@ -122,11 +110,10 @@ Flow inferFlow(const Graph &Cfg, const Evidence &Known) {
     EdgePrices.push_back(Seen ? priceOf(Seen)
                               : priceOfGuess(Count, Probability));
 
-  Terminals Ends(Cfg);
   Flow Counts = Ends.conserves(Cfg, Guess)
                     ? std::move(Guess)
                     : cheapestFlow(Cfg, Ends, BlockPrices, EdgePrices);
-  if (requireWaysIn(Cfg, Counts, EdgePrices))
+  if (requireWaysIn(Cfg, Ends, Counts, EdgePrices))
     Counts = cheapestFlow(Cfg, Ends, BlockPrices, EdgePrices);
   return Counts;
 }
@@ -151,6 +138,8 @@ Flow scaleFlow(const Graph &Cfg, const Flow &Counts, long double Factor) {
   while (Largest / Excess > MaxObservedCount)
     Excess *= 2;
   Rounded = Times(Counts, Factor / Excess);
+  if (Cfg.isHuge())
+    return Times(balanceFlow(Cfg, Ends, std::move(Rounded)), Excess);
   auto Prices = [](ArrayRef<uint64_t> Targets) {
     std::vector<Price> Result;
     for (uint64_t Target : Targets)

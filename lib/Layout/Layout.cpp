@@ -1,36 +1,12 @@
 #include "stalemate/Layout/Layout.h"
 #include "../Match/Tune.h"
+#include "Ordering.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Transforms/Utils/CodeLayout.h"
 
 using namespace llvm;
 
 namespace stalemate {
 namespace {
-
-bool canFallThrough(const Graph &Cfg, const Edge &E) {
-  return !Cfg.Blocks[E.Source].JumpsIndirectly && E.Source != E.Target &&
-         !Cfg.Blocks[E.Target].IsLandingPad;
-}
-
-std::vector<BlockIndex> extTspOrder(const Graph &Cfg, const Flow &Counts,
-                                    ArrayRef<BlockIndex> Hot) {
-  constexpr uint64_t UnknownSize = 16;
-  std::vector<uint64_t> Sizes, Weights, NodeOf(Cfg.size(), NoBlock);
-  for (BlockIndex B : Hot) {
-    NodeOf[B] = Sizes.size();
-    Sizes.push_back(Cfg.Blocks[B].Size ? Cfg.Blocks[B].Size : UnknownSize);
-    Weights.push_back(Counts.Blocks[B]);
-  }
-  std::vector<codelayout::EdgeCount> Jumps;
-  for (auto [E, Count] : zip_equal(Cfg.Edges, Counts.Edges))
-    if (Count > 0 && NodeOf[E.Source] != NoBlock && NodeOf[E.Target] != NoBlock)
-      Jumps.push_back({NodeOf[E.Source], NodeOf[E.Target], Count});
-  std::vector<BlockIndex> Order;
-  for (uint64_t Node : codelayout::computeExtTspLayout(Sizes, Weights, Jumps))
-    Order.push_back(Hot[Node]);
-  return Order;
-}
 
 /// Moves the blocks that `Belongs` picks to the end of `Home`.
 void gather(Layout &Blocks, std::vector<BlockIndex> &Home,
@@ -61,14 +37,16 @@ std::vector<BlockIndex> Layout::order() const {
   return Order;
 }
 
-Layout layOut(const Graph &Cfg, const Flow &Counts, const BitVector &IsCold) {
+Layout layOut(const Graph &Cfg, const Flow &Counts, const BitVector &IsCold, Objective Goal) {
   Layout Result;
   std::vector<BlockIndex> Hot = {EntryBlock}, Unknown;
   for (BlockIndex B = 1; B < Cfg.size(); ++B)
     (IsCold[B] ? Result.Cold : Counts.Blocks[B] > 0 ? Hot : Unknown)
         .push_back(B);
-  if (Hot.size() > 2)
-    Hot = extTspOrder(Cfg, Counts, Hot);
+  if (Hot.size() > Graph::HugeSize)
+    Hot = chainOrder(Cfg, Counts, Hot);
+  else if (Hot.size() > 2)
+    Hot = extTspOrder(Cfg, Counts, Hot, Goal);
   append_range(Hot, Unknown);
   Result.Clusters.push_back(std::move(Hot));
   legalize(Cfg, Result);

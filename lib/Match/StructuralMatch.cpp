@@ -8,6 +8,7 @@
 #include "PairScorer.h"
 #include "Tune.h"
 #include "llvm/ADT/STLExtras.h"
+#include <cmath>
 #include <queue>
 
 using namespace llvm;
@@ -209,6 +210,7 @@ private:
       float Similarity = Alike.of(Pair.Old, B);
       Pair.Similarity = Alike.isIdentical(Pair.Old, B) ? 1 : Similarity;
       Pair.Confidence = (TUNE(cbase, 0.2F) + ((1 - TUNE(cbase, 0.2F)) * Pair.Similarity)) * (TUNE(sbase, 0.2F) + ((1 - TUNE(sbase, 0.2F)) * Support));
+      Pair.Confidence = std::pow(Pair.Confidence, TUNE(cpow, 1.0F));
     }
   }
 

@@ -72,14 +72,11 @@ unsigned borrowFrom(const Graph &Donor, const Graph &Cfg, BitVector &Wanted,
 
 Expected<unsigned> borrowBiases(const ProfileIndex &Index,
                                 const FunctionFinder &Finder, const Graph &Cfg,
-                                const BlockMatch &Match, Evidence &Known,
+                                BitVector Wanted, Evidence &Known,
                                 WarningHandler Warn) {
   constexpr size_t MaxDonors = 8;
   // A callee may be inlined more than once, and matching is one to one.
   constexpr unsigned MaxCopies = 3;
-  BitVector Wanted(Cfg.size());
-  for (auto [B, Pair] : enumerate(Match.Pairs))
-    Wanted[B] = Pair.Similarity < TUNE(wantsim, 0.3F);
   Fragment Unmatched(Cfg, Wanted);
   if (!Unmatched.HasBranch)
     return 0;

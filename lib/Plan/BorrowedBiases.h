@@ -2,18 +2,18 @@
 #define STALEMATE_LIB_PLAN_BORROWEDBIASES_H
 
 #include "stalemate/Infer/Inference.h"
-#include "stalemate/Match/BlockMatch.h"
 #include "stalemate/Match/FunctionFinder.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace stalemate {
 
-/// Looks for the unmatched branches of `Cfg` in other profiled functions, such
+/// Looks for the `Wanted` branches of `Cfg` in other profiled functions, such
 /// as a callee that is now inlined, and gives them the biases that they had
 /// there. Counts do not carry over, since they were the sum of all callers.
 /// Returns the number of branches found.
 llvm::Expected<unsigned> borrowBiases(const ProfileIndex &Index,
                                       const FunctionFinder &Finder,
-                                      const Graph &Cfg, const BlockMatch &Match,
+                                      const Graph &Cfg, llvm::BitVector Wanted,
                                       Evidence &Known, WarningHandler Warn);
 
 } // namespace stalemate

@@ -170,23 +170,34 @@ private:
     Units Unit(Old);
     Transfer Carried(Old, Cfg, Result.Match, Result.Basis);
     Evidence Known = Carried.evidence(Unit);
-    if (!Result.Match.IsUnchanged && Result.Basis != MatchBasis::BlockIds) {
-      Expected<unsigned> Borrowed =
-          borrowBiases(Index, Finder, Cfg, Result.Match, Known, Warn);
-      if (!Borrowed)
-        return Borrowed.takeError();
-      Result.BorrowedBranches = *Borrowed;
-    }
-    Result.Counts = inferFlow(Cfg, Known);
+    bool IsEdited = !Result.Match.IsUnchanged && Result.Basis != MatchBasis::BlockIds;
+    BitVector Unfamiliar(Cfg.size());
+    for (auto [B, Pair] : enumerate(Result.Match.Pairs))
+      Unfamiliar[B] = IsEdited && Pair.Similarity < TUNE(wantsim, 0.3F);
+    if (Error Fault = solve(Known, Unfamiliar))
+      return Fault;
+    if (IsEdited && TUNE(reopen, 1))
+      if (BitVector Open = Carried.reopen(Result.Counts, Known); Open.any())
+        if (Error Fault = solve(Known, Open.reset(Unfamiliar)))
+          return Fault;
     Result.Scale = Unit.scale();
     Result.IsCold = Carried.coldBlocks(Result.Counts);
+    return Error::success();
+  }
+
+  /// Infers counts, having looked elsewhere for the biases of `Open` branches.
+  Error solve(Evidence &Known, const BitVector &Open) {
+    Expected<unsigned> Borrowed = borrowBiases(Index, Finder, Cfg, Open, Known, Warn);
+    if (!Borrowed)
+      return Borrowed.takeError();
+    Result.BorrowedBranches += *Borrowed;
+    Result.Counts = inferFlow(Cfg, Known);
     return Error::success();
   }
 
   void arrange() {
     bool TakesClusters = !source().Clusters.empty() && !isBorrowed() &&
                          (Result.Match.IsUnchanged || !Result.hasCounts());
-    if (TUNE(nogiven, 0)) TakesClusters = false;
     if (!TakesClusters &&
         (!Result.hasCounts() || *max_element(Result.Counts.Blocks) == 0)) {
       Result.Counts = {};

@@ -7,6 +7,13 @@ using namespace llvm;
 
 namespace stalemate {
 
+/// As `unreachable` paths and exceptions are, by the compiler's own estimate.
+static bool isExceptional(const Graph &Cfg, const Edge &E) {
+  constexpr float Negligible = 0x1p-12F;
+  return Cfg.Blocks[E.Target].IsLandingPad ||
+         (E.Prior > 0 && E.Prior < Negligible && Cfg.Blocks[E.Source].Out.size() == 2);
+}
+
 Transfer::Transfer(const Graph &Old, const Graph &New, const BlockMatch &Match,
                    MatchBasis Basis)
     : Old(Old), New(New), Match(Match), Basis(Basis),
@@ -75,7 +82,49 @@ Evidence Transfer::evidence(const Units &Unit) const {
     if (Pair.Old && !isNewBranch(E.Source))
       if (std::optional<uint64_t> Count = Old.Edges[*Pair.Old].Count)
         Seen = {Unit.of(*Count), Pair.Confidence};
+  if (TUNE(exc, 1))
+  for (auto [E, Probability] : zip_equal(New.Edges, Known.Probabilities))
+    if (isExceptional(New, E))
+      Probability = 0;
   return Known;
+}
+
+bool Transfer::wasIdle(BlockIndex NewBlock) const {
+  const BlockPair &Pair = Match.Pairs[NewBlock];
+  return Pair && Old.Blocks[Pair.Old].Count == 0U;
+}
+
+BitVector Transfer::reopen(const Flow &Counts, Evidence &Known) const {
+  BitVector IsOpen(New.size());
+  std::vector<BlockIndex> Work;
+  auto Open = [&](BlockIndex B) {
+    // A block that running code passed over was seen not to be chosen.
+    bool WasPassedOver =
+        wasIdle(B) && any_of(Old.Blocks[Match.Pairs[B].Old].In, [&](EdgeIndex E) {
+          return Old.Blocks[Old.Edges[E].Source].Count.value_or(0) > 0;
+        });
+    if (!WasPassedOver)
+      Known.Blocks[B] = {};
+    IsOpen.set(B);
+    Work.push_back(B);
+  };
+  for (BlockIndex B = 0; B < New.size(); ++B)
+    if (Counts.Blocks[B] > 0 && wasIdle(B))
+      Open(B);
+  while (!Work.empty()) {
+    BlockIndex B = Work.back();
+    Work.pop_back();
+    for (EdgeIndex E : New.Blocks[B].Out) {
+      if (isExceptional(New, New.Edges[E]))
+        continue;
+      if (wasIdle(B))
+        Known.Edges[E] = {};
+      if (BlockIndex Next = New.Edges[E].Target;
+          !IsOpen[Next] && wasIdle(Next))
+        Open(Next);
+    }
+  }
+  return IsOpen;
 }
 
 std::vector<double> Transfer::bias(BlockIndex NewBlock) const {
@@ -98,9 +147,7 @@ std::vector<double> Transfer::bias(BlockIndex NewBlock) const {
 
 bool Transfer::wasNeverTaken(EdgeIndex NewEdge) const {
   const Edge &E = New.Edges[NewEdge];
-  // As `unreachable` paths and exceptions are, by the compiler's own estimate.
-  constexpr float Negligible = 0x1p-12F;
-  if (New.Blocks[E.Target].IsLandingPad || (E.Prior > 0 && E.Prior < Negligible))
+  if (isExceptional(New, E))
     return true;
   if (const BlockPair &Target = Match.Pairs[E.Target])
     return Old.Blocks[Target.Old].Count.value_or(0) == 0;

@@ -76,6 +76,9 @@ struct Block {
 };
 
 struct Graph {
+  /// Past this many blocks, near-linear methods take the place of the best ones.
+  static constexpr BlockIndex HugeSize = 5000;
+
   std::vector<Block> Blocks;
   std::vector<Edge> Edges;
   /// Every block has a fingerprint and every edge is present. Otherwise the
@@ -91,6 +94,7 @@ struct Graph {
   std::optional<EdgeIndex> findEdge(BlockIndex Source, BlockIndex Target) const;
 
   BlockIndex size() const { return static_cast<BlockIndex>(Blocks.size()); }
+  bool isHuge() const { return size() > HugeSize; }
   bool hasCounts() const;
   bool hasHashes() const;
   /// The sum of the known block counts; a double, since it can pass 2^64.

@@ -21,10 +21,18 @@ struct Layout {
   std::vector<BlockIndex> order() const;
 };
 
+enum class Objective : uint8_t {
+  /// Ext-TSP as Propeller's own tools apply it: any edge may fall through.
+  Stock,
+  /// An indirect jump or a throw gains nothing by being next to its target but
+  /// nearness.
+  RealFallThroughs,
+};
+
 /// One cluster in ext-TSP order, entry first, and the blocks of `IsCold` apart.
 /// Blocks that are neither cold nor counted end the cluster.
 Layout layOut(const Graph &Cfg, const Flow &Counts,
-              const llvm::BitVector &IsCold);
+              const llvm::BitVector &IsCold, Objective Goal = Objective::RealFallThroughs);
 
 /// Moves as few blocks as it takes for the layout to be legal: pinned blocks to
 /// the entry's section, and all landing pads to the first section with one.
