@@ -122,7 +122,7 @@ Flow cheapestFlow(const Graph &Cfg, const Terminals &Ends,
     Network.addLink(Bottom(E.Source), Top(E.Target), Cost);
   // Dearer than a guess and cheaper than an observation, so that flow ends in
   // mid-function only where it was seen to.
-  constexpr int64_t IrregularEnd = 200;
+  constexpr int64_t IrregularEnd = 400;
   for (BlockIndex B = 0; B < Cfg.size(); ++B) {
     if (Ends.MayStart[B])
       Network.addLink(Hub, Top(B), {0, 0, B == EntryBlock ? 0 : IrregularEnd});

@@ -8,7 +8,6 @@
 #include "Balance.h"
 #include "FlowNetwork.h"
 #include "Routes.h"
-#include "../Match/Tune.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 
@@ -18,7 +17,7 @@ namespace stalemate {
 namespace {
 
 constexpr double ObservationPrice = 4000;
-constexpr double GuessPrice = 16;
+constexpr double GuessPrice = 150;
 /// From this confidence on, a block that was seen to run is kept running.
 constexpr double SureConfidence = 0.5;
 /// Also the most turns that a loop without observations is credited with.
@@ -59,15 +58,15 @@ Flow guessFlow(const Graph &Cfg, const Evidence &Known) {
 }
 
 Price priceOf(const Observation &Seen) {
-  int64_t Unit = std::llround(ObservationPrice * std::pow(Seen.Confidence, TUNE(ppow, 1.0))) + 1;
+  int64_t Unit = std::llround(ObservationPrice * Seen.Confidence) + 1;
   // To say that something ran which was seen not to is the greater change.
-  return {toUnits(Seen.Count), Unit, Seen.Count > 0 ? Unit : int64_t(TUNE(zerok, 2.0) * Unit)};
+  return {toUnits(Seen.Count), Unit, Seen.Count > 0 ? Unit : 4 * Unit};
 }
 
 Price priceOfGuess(uint64_t Guess, double Probability) {
   double Surprise = -std::log2(std::max(Probability, 0x1p-16));
-  return {Guess, std::llround(TUNE(guess, 16.0)),
-          std::llround(TUNE(guess, 16.0) * (1 + Surprise))};
+  return {Guess, std::llround(GuessPrice),
+          std::llround(GuessPrice * (1 + Surprise))};
 }
 
 /// A cheapest flow may circle in a loop that nothing enters. Requires flow on

@@ -32,7 +32,7 @@ Bag features(const Graph &Cfg, MatchBasis Basis) {
   for (const Block &B : Cfg.Blocks) {
     if (Basis == MatchBasis::Fingerprints)
       append_range(Keys, B.Print.Tokens);
-    else if (B.Hash)
+    else if (B.Hash && HashLanes(*B.Hash).Opcodes != 0)
       Keys.push_back(HashLanes(*B.Hash).Opcodes);
   }
   return distinct(std::move(Keys));
@@ -52,6 +52,12 @@ Overlap overlap(const Graph &Old, const Graph &New) {
   if (!Basis)
     return {};
   return {features(Old, *Basis), features(New, *Basis)};
+}
+
+bool hasFeatures(const Graph &Cfg) {
+  return any_of(Cfg.Blocks, [](const Block &B) {
+    return !B.Print.Tokens.empty() || HashLanes(B.Hash.value_or(0)).Opcodes != 0;
+  });
 }
 
 BodyIndex::BodyIndex(const ProfileIndex &Index) {

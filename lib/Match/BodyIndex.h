@@ -13,6 +13,9 @@ namespace stalemate {
 /// How much of two bodies is common, ignoring their edges.
 Overlap overlap(const Graph &Old, const Graph &New);
 
+/// Whether any block is more than a branch.
+bool hasFeatures(const Graph &Cfg);
+
 class BodyIndex {
 public:
   struct Hit {

@@ -1,7 +1,6 @@
 // Following a function whose name is new, or now means another function.
 
 #include "BodyIndex.h"
-#include "Tune.h"
 #include "stalemate/Graph/Names.h"
 #include "stalemate/Match/FunctionFinder.h"
 #include "llvm/ADT/STLExtras.h"
@@ -27,19 +26,19 @@ struct Donor {
   bool StillExists = false;
 
   double merit() const {
-    return Common.mutual() + (NameLikeness ? TUNE(namebase, 0.0) + (TUNE(namew, 1.0) * *NameLikeness) : 0) +
-           (SharesUsers ? 0.1 : 0) + (StillExists ? 0 : 0.1);
+    constexpr double Hint = 0.1;
+    return Common.mutual() + NameLikeness.value_or(0) +
+           (SharesUsers ? Hint : 0) + (StillExists ? 0 : Hint);
   }
 
+  /// The less the name says, the more the body has to.
   bool isSameFunction() const {
     if (NameLikeness)
-      return Common.mutual() >= (*NameLikeness >= TUNE(namehi, 0.7) ? TUNE(baselo, 0.2) : TUNE(basemin, 0.45));
-    return Common.mutual() >= 0.9 ? Votes >= 0.5
-                                  : Common.mutual() >= TUNE(renmin, 0.6) && Votes >= 2;
+      return Common.mutual() >= (*NameLikeness >= 0.7 ? 0.2 : 0.45);
+    return (Common.mutual() >= 0.9 && Votes >= 0.5) ||
+           (Common.mutual() >= 0.6 && Votes >= 2);
   }
-  bool sharesCode() const {
-    return Votes >= TUNE(borvotes, 1.5) && Common.OfNew >= TUNE(bormin, 0.45);
-  }
+  bool sharesCode() const { return Votes >= 1.5 && Common.OfNew >= 0.35; }
 };
 
 /// Lambdas and unnamed types are numbered in source order, so that adding one
@@ -103,9 +102,11 @@ const BodyIndex &FunctionFinder::bodies() const {
 
 std::vector<EntryIndex>
 FunctionFinder::findSharing(const Graph &Fragment) const {
+  // One block that a single other function has too is enough.
+  constexpr double MinVotes = 0.45;
   std::vector<EntryIndex> Entries;
   for (const BodyIndex::Hit &Hit : bodies().sharing(Fragment))
-    if (Hit.Score >= TUNE(sharevotes, 0.9))
+    if (Hit.Score >= MinVotes)
       Entries.push_back(Hit.Entry);
   return Entries;
 }
@@ -130,9 +131,13 @@ Expected<Finding> FunctionFinder::findByBody(const Subject &Function,
         return ByName;
       Bar = 0.8;
     } else {
-      double Own = overlap(Named->Cfg, *Function.Cfg).mutual();
-      if (!commonBasis(Named->Cfg, *Function.Cfg) ||
-          Own >= (Numbered ? 1 : DoubtfulOverlap))
+      Overlap Common = overlap(Named->Cfg, *Function.Cfg);
+      double Own = Common.mutual();
+      if (!commonBasis(Named->Cfg, *Function.Cfg))
+        return ByName;
+      if (hasFeatures(Named->Cfg))
+        ByName.Resemblance = std::max(Common.OfOld, Common.OfNew);
+      if (Own >= (Numbered ? 1 : DoubtfulOverlap))
         return ByName;
       Bar = Numbered ? Own + Margin : 2 * DoubtfulOverlap;
     }

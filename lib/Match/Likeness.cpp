@@ -1,5 +1,4 @@
 #include "Likeness.h"
-#include "Tune.h"
 #include "stalemate/Graph/HashLanes.h"
 #include "stalemate/Graph/Hashing.h"
 #include "llvm/ADT/DenseMap.h"
@@ -50,11 +49,11 @@ public:
   float of(BlockIndex OldBlock, BlockIndex NewBlock) const override {
     const Fingerprint &A = Old.Blocks[OldBlock].Print;
     const Fingerprint &B = New.Blocks[NewBlock].Print;
+    constexpr float SameIr = 0.75F, ForTokens = 0.675F, ForShape = 0.225F;
     if (A.Exact == B.Exact)
-      return A.Code == B.Code ? 1.0F : TUNE(samecode, 0.75F);
-    float W = TUNE(shapew, 0.25F);
-    return TUNE(inexact, 0.9F) * ((1 - W) * tokenOverlap(OldBlock, NewBlock) +
-                   (A.Shape == B.Shape ? W : 0));
+      return A.Code == B.Code ? 1 : SameIr;
+    return (ForTokens * tokenOverlap(OldBlock, NewBlock)) +
+           (A.Shape == B.Shape ? ForShape : 0);
   }
 
   bool isIdentical(BlockIndex OldBlock, BlockIndex NewBlock) const override {
@@ -100,7 +99,7 @@ private:
     for (const Block &B : concat<const Block>(Old.Blocks, New.Blocks)) {
       auto &Row = Weights.emplace_back();
       for (uint16_t Token : B.Print.Tokens)
-        Row.push_back(1 / std::log2(TUNE(idf, 2.0F) + static_cast<float>(std::max(Uses[Token], 2U))));
+        Row.push_back(1 / std::log2(static_cast<float>(2 + std::max(Uses[Token], 2U))));
     }
   }
 
@@ -138,17 +137,18 @@ public:
     if (!Old.Blocks[OldBlock].Hash || !New.Blocks[NewBlock].Hash)
       return 0;
     HashLanes A = lanes(Old.Blocks[OldBlock]), B = lanes(New.Blocks[NewBlock]);
+    constexpr float SameLength = 0.25F, SameOpcodes = 0.7F,
+                    SameOperands = 0.85F, SameSurroundings = 0.9F;
     if (A.Opcodes != B.Opcodes) {
       auto [Less, More] =
           std::minmax(OldLengths[OldBlock], NewLengths[NewBlock]);
-      return Less > 0 ? TUNE(len, 0.25F) * Less * Less / (More * More) : 0;
+      return Less > 0 ? SameLength * Less * Less / (More * More) : 0;
     }
-    bool SameNeighbours = A.Neighbours == B.Neighbours;
-    if (isIdentical(OldBlock, NewBlock))
-      return SameNeighbours ? 1.0F
-             : New.Blocks[NewBlock].HasNoisyHash || A.Opcodes == 0 ? TUNE(noisy, 0.7F)
-                                                                   : TUNE(opnds, 0.85F);
-    return SameNeighbours ? TUNE(neigh, 0.8F) : TUNE(opc, 0.6F);
+    bool IsIdentical = isIdentical(OldBlock, NewBlock);
+    if (A.Neighbours == B.Neighbours)
+      return IsIdentical ? 1 : SameSurroundings;
+    bool HasOperands = !New.Blocks[NewBlock].HasNoisyHash && A.Opcodes != 0;
+    return IsIdentical && HasOperands ? SameOperands : SameOpcodes;
   }
 
   bool isIdentical(BlockIndex OldBlock, BlockIndex NewBlock) const override {

@@ -1,5 +1,4 @@
 #include "PairScorer.h"
-#include "Tune.h"
 #include <algorithm>
 
 using namespace llvm;
@@ -10,15 +9,19 @@ namespace {
 /// Bounds the work on blocks with thousands of neighbours.
 constexpr size_t MaxNeighbours = 24;
 
+/// What a paired neighbour is worth, by how many of the two graphs have it two
+/// steps away.
+constexpr float NeighbourWeights[] = {0.7F, 0.35F, 0.2F};
+
 float labelFactor(const Neighbour &Old, const Neighbour &New, Direction Way) {
   if (Way == LaterIds || Way == EarlierIds)
-    return Old.Label == New.Label ? 1 : TUNE(idgap, 0.5F);
+    return Old.Label == New.Label ? 1 : 0.5F;
   if (Old.Label == Unlabelled || New.Label == Unlabelled)
-    return TUNE(unlab, 0.85F);
+    return 0.85F;
   if (Old.Label == New.Label)
     return 1;
   // Case values move when an enum grows; true and false hardly swap.
-  return Old.Label >= FirstCase ? TUNE(casemiss, 0.7F) : TUNE(labmiss, 0.3F);
+  return Old.Label >= FirstCase ? 0.7F : 0.3F;
 }
 
 } // namespace
@@ -34,9 +37,7 @@ float PairScorer::agreement(BlockIndex Old, BlockIndex New,
     const Neighbour *Same = AroundOld.find(Old, Way, Partner);
     if (!Same)
       continue;
-    float Weight = Near.IsFar && Same->IsFar   ? TUNE(farfar, 0.2F)
-                   : Near.IsFar || Same->IsFar ? TUNE(nearfar, 0.35F)
-                                               : TUNE(nearnear, 0.7F);
+    float Weight = NeighbourWeights[Near.IsFar + Same->IsFar];
     Doubt *= 1 - (Weight * labelFactor(*Same, Near, Way));
   }
   return 1 - Doubt;
@@ -59,7 +60,10 @@ float PairScorer::lookahead(BlockIndex Old, BlockIndex New,
     Sum += Best;
     ++Count;
   }
-  return Count > 0 ? Sum / Count : NewNear.empty() ? 1.0F : TUNE(nolook, 0.4F);
+  constexpr float NoTelling = 0.4F;
+  if (Count == 0)
+    return NewNear.empty() ? 1 : NoTelling;
+  return Sum / Count;
 }
 
 float PairScorer::support(BlockIndex Old, BlockIndex New) const {
@@ -69,13 +73,14 @@ float PairScorer::support(BlockIndex Old, BlockIndex New) const {
   return 1 - Doubt;
 }
 
+// The weights were fitted on all of the benchmark's subjects at once.
 float PairScorer::score(BlockIndex Old, BlockIndex New) const {
-  return (TUNE(wsim, 2.0F) * Alike.of(Old, New)) +
-         (TUNE(wsucc, 1.0F) * agreement(Old, New, Successors)) +
-         (TUNE(wpred, 1.2F) * agreement(Old, New, Predecessors)) +
-         (TUNE(wid, 0.5F) * (agreement(Old, New, LaterIds) + agreement(Old, New, EarlierIds))) +
-         (TUNE(wlooks, 0.6F) * lookahead(Old, New, Successors)) +
-         (TUNE(wlookp, 0.3F) * lookahead(Old, New, Predecessors));
+  return (2.4F * Alike.of(Old, New)) +
+         agreement(Old, New, Successors) +
+         (1.2F * agreement(Old, New, Predecessors)) +
+         (0.5F * (agreement(Old, New, LaterIds) + agreement(Old, New, EarlierIds))) +
+         (0.8F * lookahead(Old, New, Successors)) +
+         (0.3F * lookahead(Old, New, Predecessors));
 }
 
 } // namespace stalemate

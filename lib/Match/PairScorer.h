@@ -15,7 +15,7 @@ public:
              const BlockMatch &Match)
       : AroundOld(Old), AroundNew(New), Alike(Alike), Match(Match) {}
 
-  /// Higher is better; two identical blocks on their own score about 2.
+  /// Higher is better; two identical blocks on their own score 2.4.
   float score(BlockIndex Old, BlockIndex New) const;
   /// How far the pairs around it agree with the pair, from 0 to 1.
   float support(BlockIndex Old, BlockIndex New) const;

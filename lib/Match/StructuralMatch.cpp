@@ -6,15 +6,19 @@
 
 #include "StructuralMatch.h"
 #include "PairScorer.h"
-#include "Tune.h"
 #include "llvm/ADT/STLExtras.h"
-#include <cmath>
 #include <queue>
 
 using namespace llvm;
 
 namespace stalemate {
 namespace {
+
+/// The least scores for a pair: of a key that is unique in the whole function, of
+/// one that is unique among the unpaired blocks, and grown early or late.
+constexpr float SeedScore = 1.7F, LateSeedScore = 2.3F;
+constexpr float ChoosyScore = 3.0F, LenientScore = 1.45F;
+constexpr unsigned UndoRounds = 2;
 
 struct Candidate {
   float Score;
@@ -45,12 +49,11 @@ public:
     for (bool AmongFree : {false, true})
       for (const KeyLevel &Level : Levels) {
         seed(Level, AmongFree);
-        grow(TUNE(choosy, 3.0F));
+        grow(ChoosyScore);
       }
-    float Lenient = TUNE(lenient, 1.4F);
-    grow(Lenient);
-    for (int Round = 0; Round < TUNE(rounds, 2) && undoBeatenPairs(); ++Round)
-      grow(Lenient);
+    grow(LenientScore);
+    for (unsigned Round = 0; Round < UndoRounds && undoBeatenPairs(); ++Round)
+      grow(LenientScore);
     rate();
     return std::move(Match);
   }
@@ -105,7 +108,7 @@ private:
     }
     sort(Seeds);
     for (const Candidate &Seed : reverse(Seeds))
-      if (Seed.Score >= (AmongFree ? TUNE(seed2, 2.0F) : TUNE(seed1, 1.5F)) && areFree(Seed.Old, Seed.New))
+      if (Seed.Score >= (AmongFree ? LateSeedScore : SeedScore) && areFree(Seed.Old, Seed.New))
         link(Seed.Old, Seed.New);
   }
 
@@ -140,7 +143,7 @@ private:
       for (BlockIndex B : Unexplored)
         forFreeNeighbours(B, [&](BlockIndex Was, BlockIndex Is) {
           float Score = Scorer.score(Was, Is);
-          if (Score >= TUNE(lenient, 1.4F))
+          if (Score >= LenientScore)
             Queue.push({Score, Was, Is});
         });
       Unexplored.clear();
@@ -182,7 +185,7 @@ private:
   }
 
   bool undoBeatenPairs() {
-    std::vector<float> Scores(New.size(), TUNE(lenient, 1.4F));
+    std::vector<float> Scores(New.size(), LenientScore);
     for (BlockIndex B = 0; B < New.size(); ++B)
       if (Match.Pairs[B])
         Scores[B] = Scorer.score(Match.Pairs[B].Old, B);
@@ -209,8 +212,9 @@ private:
         Support = std::max(Support, 0.5F);
       float Similarity = Alike.of(Pair.Old, B);
       Pair.Similarity = Alike.isIdentical(Pair.Old, B) ? 1 : Similarity;
-      Pair.Confidence = (TUNE(cbase, 0.2F) + ((1 - TUNE(cbase, 0.2F)) * Pair.Similarity)) * (TUNE(sbase, 0.2F) + ((1 - TUNE(sbase, 0.2F)) * Support));
-      Pair.Confidence = std::pow(Pair.Confidence, TUNE(cpow, 1.0F));
+      // Either kind of evidence is worth a little without the other.
+      Pair.Confidence =
+          (0.3F + (0.7F * Pair.Similarity)) * (0.2F + (0.8F * Support));
     }
   }
 

@@ -1,5 +1,4 @@
 #include "BorrowedBiases.h"
-#include "../Match/Tune.h"
 #include "Transfer.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
@@ -50,15 +49,16 @@ unsigned borrowFrom(const Graph &Donor, const Graph &Cfg, BitVector &Wanted,
     return 0;
   BlockMatch Match = matchBlocks(Donor, Piece.Cfg, *Basis, MatchScope::Fragment);
   Transfer Carried(Donor, Piece.Cfg, Match, *Basis);
+  constexpr float MinConfidence = 0.4F;
   unsigned Found = 0;
   for (auto [Index, B] : enumerate(Piece.Whole)) {
-    if (!Wanted[B] || Match.Pairs[Index].Confidence < TUNE(biasconf, 0.4F))
+    if (!Wanted[B] || Match.Pairs[Index].Confidence < MinConfidence)
       continue;
     std::vector<double> Bias = Carried.bias(Index);
     if (Bias.empty())
       continue;
     // Another caller may behave otherwise, so the prior keeps a say.
-    double Trust = TUNE(trust, 0.95);
+    constexpr double Trust = 0.95;
     for (auto [E, Share] : zip_equal(Cfg.Blocks[B].Out, Bias))
       Known.Probabilities[E] =
           (Trust * Share) + ((1 - Trust) * Known.Probabilities[E]);
@@ -83,7 +83,7 @@ Expected<unsigned> borrowBiases(const ProfileIndex &Index,
 
   unsigned Found = 0;
   std::vector<EntryIndex> Donors = Finder.findSharing(Unmatched.Cfg);
-  for (EntryIndex Entry : ArrayRef(Donors).take_front(TUNE(donors, 1) * MaxDonors)) {
+  for (EntryIndex Entry : ArrayRef(Donors).take_front(MaxDonors)) {
     Expected<FunctionProfile> Donor = Index.parse(Entry, Warn);
     if (!Donor)
       return Donor.takeError();

@@ -1,5 +1,4 @@
 #include "stalemate/Plan/Plan.h"
-#include "../Match/Tune.h"
 #include "BorrowedBiases.h"
 #include "GivenClusters.h"
 #include "Transfer.h"
@@ -59,6 +58,7 @@ private:
     Result.Source = std::move(Found.Function);
     Result.Entries = Found.Entries;
     Result.FoundBy = Found.FoundBy;
+    Resemblance = Found.Resemblance.value_or(1);
     if (Found.IsAmbiguous)
       return stop(Verdict::Skipped, Found.Doubt);
     if (!Result.Source)
@@ -123,17 +123,12 @@ private:
     bool HasCounts = Old.totalCount() > 0;
     double Total = HasCounts ? Old.totalCount() : Old.size();
     for (const BlockPair &Pair : Result.Match.Pairs) {
-      if (!isBelievable(Pair))
+      if (!Pair.isBelievable())
         continue;
       auto Count = static_cast<double>(Old.Blocks[Pair.Old].Count.value_or(0));
       (Pair.isExact() ? Result.ExactShare : Result.LooseShare) +=
           (HasCounts ? Count : 1) / Total;
     }
-  }
-
-  /// Structure alone pairs up the blocks of any two functions.
-  static bool isBelievable(const BlockPair &Pair) {
-    return Pair.Confidence >= TUNE(believe, 0.35F);
   }
 
   bool passesGates() {
@@ -142,7 +137,7 @@ private:
       return Result.Match.matchedBlocks() > 0 ||
              stop(Verdict::Skipped, "no block matched by ID");
     double BlockShare =
-        static_cast<double>(count_if(Result.Match.Pairs, isBelievable)) /
+        static_cast<double>(count_if(Result.Match.Pairs, std::mem_fn(&BlockPair::isBelievable))) /
         Cfg.size();
     if (Options.MinMatchedBlocks &&
         BlockShare < *Options.MinMatchedBlocks)
@@ -151,16 +146,22 @@ private:
                           "-propeller-infer-threshold asks for {1:P0}",
                           BlockShare, *Options.MinMatchedBlocks));
     // A piece of a function is judged by how much of the piece was found.
+    constexpr double MinBorrowedShare = 0.4;
     if (isBorrowed())
-      return (BlockShare >= TUNE(borshare, 0.4) && Percent > 0) ||
+      return (BlockShare >= MinBorrowedShare && Percent > 0) ||
              stop(Verdict::NotProfiled, "it is not in the profile");
+    // Any two bodies share some loads and stores, and a few hashes by chance.
+    double ByChance = Result.Basis == MatchBasis::Hashes ? 0.06 : 0.2;
+    Result.IsUnrelated = Resemblance < ByChance && Options.MinMatchedPercent > 0;
     constexpr double RoundingSlack = 1e-9;
     if (Percent + RoundingSlack < Options.MinMatchedPercent)
       return stop(Verdict::Skipped,
                   formatv("{0:F0}% of its execution count matched, and "
                           "-stalemate-min-matched asks for {1:F0}%",
                           Percent, Options.MinMatchedPercent));
-    return true;
+    return !Result.IsUnrelated ||
+           stop(Verdict::Skipped,
+                "its body has next to nothing in common with the profiled one");
   }
 
   Error infer() {
@@ -173,10 +174,10 @@ private:
     bool IsEdited = !Result.Match.IsUnchanged && Result.Basis != MatchBasis::BlockIds;
     BitVector Unfamiliar(Cfg.size());
     for (auto [B, Pair] : enumerate(Result.Match.Pairs))
-      Unfamiliar[B] = IsEdited && Pair.Similarity < TUNE(wantsim, 0.3F);
+      Unfamiliar[B] = IsEdited && !Pair.isRecognisable();
     if (Error Fault = solve(Known, Unfamiliar))
       return Fault;
-    if (IsEdited && TUNE(reopen, 1))
+    if (IsEdited)
       if (BitVector Open = Carried.reopen(Result.Counts, Known); Open.any())
         if (Error Fault = solve(Known, Open.reset(Unfamiliar)))
           return Fault;
@@ -237,6 +238,7 @@ private:
   const PlanOptions &Options;
   WarningHandler Warn;
   Plan Result;
+  double Resemblance = 1;
 };
 
 } // namespace

@@ -1,5 +1,4 @@
 #include "Transfer.h"
-#include "../Match/Tune.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -39,15 +38,16 @@ void Transfer::pairEdges(BlockIndex NewBlock) {
   }
 
   // A branch keeps its bias when the blocks behind it change.
+  constexpr float ByLabelAlone = 0.7F;
   if (Basis == MatchBasis::Fingerprints && Is.Out.size() == 2 &&
-      Was.Out.size() == 2 && Pair.Similarity >= TUNE(labsim, 0.3F))
+      Was.Out.size() == 2 && Pair.isRecognisable())
     for (EdgeIndex E : Is.Out)
       for (EdgeIndex Same : Was.Out) {
         uint8_t Label = New.Edges[E].Label;
         bool Fits = Used.size() == 1 ||
                     (Label != Unlabelled && Label == Old.Edges[Same].Label);
         if (!EdgePairs[E].Old && Fits && Used.insert(Same).second)
-          EdgePairs[E] = {Same, Pair.Confidence * TUNE(labconf, 0.7F)};
+          EdgePairs[E] = {Same, Pair.Confidence * ByLabelAlone};
       }
 
   uint64_t Left = Was.Count.value_or(0);
@@ -82,9 +82,8 @@ Evidence Transfer::evidence(const Units &Unit) const {
     if (Pair.Old && !isNewBranch(E.Source))
       if (std::optional<uint64_t> Count = Old.Edges[*Pair.Old].Count)
         Seen = {Unit.of(*Count), Pair.Confidence};
-  if (TUNE(exc, 1))
   for (auto [E, Probability] : zip_equal(New.Edges, Known.Probabilities))
-    if (isExceptional(New, E))
+    if (New.Blocks[E.Target].IsLandingPad)
       Probability = 0;
   return Known;
 }

@@ -19,6 +19,11 @@ struct BlockPair {
 
   explicit operator bool() const { return Old != NoBlock; }
   bool isExact() const { return Similarity >= 1; }
+  /// The two have more in common than their place in the graph.
+  bool isRecognisable() const { return Similarity >= 0.3F; }
+  /// Structure alone pairs up the blocks of any two functions. Only pairs that
+  /// are surer than that count as matched.
+  bool isBelievable() const { return Confidence >= 0.35F; }
 };
 
 /// One to one.

@@ -27,6 +27,9 @@ struct Finding {
   /// More than one if the profile repeats the function; its counts are added.
   llvm::SmallVector<EntryIndex, 1> Entries;
   Origin FoundBy = Origin::SameName;
+  /// The share of the smaller body that the other has too, from 0 to 1.
+  /// Empty if they were not compared, or the profiled one is too bare for that.
+  std::optional<double> Resemblance;
   /// Several functions of the profile fit equally well.
   bool IsAmbiguous = false;
   std::string Doubt;

@@ -17,7 +17,7 @@ struct PlanOptions {
   /// Match by block ID alone.
   bool MatchBlockIds = false;
   /// The least share of the profile's execution count that has to match.
-  double MinMatchedPercent = 5;
+  double MinMatchedPercent = 20;
   /// The least share of today's blocks that has to match, from 0 to 1.
   std::optional<double> MinMatchedBlocks;
   bool SplitCold = true;
@@ -50,6 +50,8 @@ struct Plan {
   std::shared_ptr<const FunctionProfile> Source;
   llvm::SmallVector<EntryIndex, 1> Entries;
   Origin FoundBy = Origin::SameName;
+  /// Source has the name, and another body altogether.
+  bool IsUnrelated = false;
 
   MatchBasis Basis = MatchBasis::Hashes;
   BlockMatch Match;
