@@ -113,12 +113,13 @@ void ProgramFit::linkCalls() {
 
 ProgramFit::ProgramFit(ArrayRef<SampledFunction> Functions)
     : Functions(Functions) {
-  constexpr size_t MaxStepsPerEdge = 200;
+  // Enough for an interpreter whose 200 handlers each jump to all the others.
+  constexpr size_t SpareSteps = 1 << 22, StepsPerEdge = 8;
   for (auto [Index, Function] : enumerate(Functions)) {
     if (!Function.Cfg || !Function.Cfg->HasFingerprints)
       continue;
     std::optional<MarkovChain> Chain = MarkovChain::create(
-        *Function.Cfg, MaxStepsPerEdge * Function.Cfg->Edges.size());
+        *Function.Cfg, SpareSteps + StepsPerEdge * Function.Cfg->Edges.size());
     if (!Chain)
       continue;
     Members.push_back({Index, SampleModel(Function, std::move(*Chain))});
@@ -204,7 +205,7 @@ double ProgramFit::evaluate(const Vector &At, Vector &Gradient) {
 
 void ProgramFit::run() {
   // More rounds fit the noise, and gave no better layouts.
-  constexpr unsigned Rounds = 100;
+  constexpr unsigned Rounds = 70;
   minimize(
       [&](const Vector &At, Vector &Slopes) { return evaluate(At, Slopes); },
       Point, Curvatures, Rounds);

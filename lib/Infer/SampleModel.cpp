@@ -41,21 +41,18 @@ SampleModel::SampleModel(const SampledFunction &Function, MarkovChain Chain)
     const BlockSamples &Target = Function.Blocks[E.Target];
     const bool IsFree =
         Target.Instructions == 0 || Target.FallsFrom == E.Source;
-    EdgeCosts.push_back(IsFree ? 0
-                        : Cfg.Blocks[E.Source].JumpsIndirectly
-                            ? IndirectJumpCost
-                            : JumpCost);
+    const double Cost =
+        Cfg.Blocks[E.Source].JumpsIndirectly ? IndirectJumpCost : JumpCost;
+    Arcs.push_back({E.Source, E.Target, IsFree ? 0 : Cost});
   }
 }
 
 double SampleModel::predict(double Entries) {
-  for (const Block &B : Cfg.Blocks) {
-    double Total = 0;
-    for (const EdgeIndex E : B.Out)
-      Total += Odds[E];
-    for (const EdgeIndex E : B.Out)
-      Probabilities[E] = Odds[E] / Total;
-  }
+  Sums.assign(Cfg.size(), 0);
+  for (auto [A, Own] : zip(Arcs, Odds))
+    Sums[A.Source] += Own;
+  for (auto [A, Own, Probability] : zip(Arcs, Odds, Probabilities))
+    Probability = Own / Sums[A.Source];
   Chain.setProbabilities(Probabilities);
   Visits.assign(Cfg.size(), 0);
   Visits[EntryBlock] = Entries;
@@ -63,8 +60,8 @@ double SampleModel::predict(double Entries) {
 
   for (BlockIndex B = 0; B < Cfg.size(); ++B)
     Means[B] = Visits[B] * BlockCosts[B];
-  for (auto [E, Probability, Cost] : zip(Cfg.Edges, Probabilities, EdgeCosts))
-    Means[E.Target] += Visits[E.Source] * Probability * Cost;
+  for (auto [A, Probability] : zip(Arcs, Probabilities))
+    Means[A.Target] += Visits[A.Source] * Probability * A.Cost;
   return std::accumulate(Means.begin(), Means.end(), 0.0);
 }
 
@@ -77,21 +74,19 @@ double SampleModel::compare(std::vector<double> &Worth,
     MeanSlopes[B] = Own.Slope;
     Worth[B] += Own.Slope * BlockCosts[B];
   }
-  for (auto [E, Probability, Cost] : zip(Cfg.Edges, Probabilities, EdgeCosts))
-    Worth[E.Source] += MeanSlopes[E.Target] * Probability * Cost;
+  for (auto [A, Probability] : zip(Arcs, Probabilities))
+    Worth[A.Source] += MeanSlopes[A.Target] * Probability * A.Cost;
   Chain.solveValues(Worth);
 
-  Slopes.resize(Cfg.Edges.size());
-  for (BlockIndex B = 0; B < Cfg.size(); ++B) {
-    double Average = 0;
-    for (const EdgeIndex E : Cfg.Blocks[B].Out) {
-      const BlockIndex Target = Cfg.Edges[E].Target;
-      Slopes[E] = Worth[Target] + MeanSlopes[Target] * EdgeCosts[E];
-      Average += Probabilities[E] * Slopes[E];
-    }
-    for (const EdgeIndex E : Cfg.Blocks[B].Out)
-      Slopes[E] = Visits[B] * Probabilities[E] * (Slopes[E] - Average);
+  // Raising one way's odds takes visits from all the ways of its branch.
+  Slopes.resize(Arcs.size());
+  Sums.assign(Cfg.size(), 0);
+  for (auto [A, Probability, Slope] : zip(Arcs, Probabilities, Slopes)) {
+    Slope = Worth[A.Target] + MeanSlopes[A.Target] * A.Cost;
+    Sums[A.Source] += Probability * Slope;
   }
+  for (auto [A, Probability, Slope] : zip(Arcs, Probabilities, Slopes))
+    Slope = Visits[A.Source] * Probability * (Slope - Sums[A.Source]);
   return Total;
 }
 

@@ -40,12 +40,20 @@ public:
   double compare(std::vector<double> &Worth, std::vector<double> &Slopes);
 
 private:
+  /// The graph's own edges and blocks are too large to stay in the cache.
+  struct Arc {
+    BlockIndex Source, Target;
+    /// In instructions, which are charged to the target.
+    double Cost;
+  };
+
   const SampledFunction &Function;
   const Graph &Cfg;
   MarkovChain Chain;
-  /// In instructions. That of an edge is charged to its target.
-  std::vector<double> BlockCosts, EdgeCosts;
-  std::vector<double> Trusts, Probabilities, Means, MeanSlopes;
+  std::vector<Arc> Arcs;
+  std::vector<double> Probabilities;
+  /// By block.
+  std::vector<double> BlockCosts, Trusts, Means, MeanSlopes, Sums;
 };
 
 } // namespace stalemate

@@ -93,7 +93,9 @@ static void addSamples(FunctionProfile &Into, const FunctionProfile &From) {
   addCounts(Into, From);
   Into.Samples = Kind;
   Into.SampleCount = Count;
-  assignClusters(Into);
+  // Plain samples of a build without fingerprints tell of no edges.
+  if (!Into.Cfg.Edges.empty())
+    assignClusters(Into);
 }
 
 void Absorber::use(EntryIndex Entry) {

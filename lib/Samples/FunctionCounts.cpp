@@ -63,6 +63,20 @@ void FunctionCounts::deriveFallThroughs() {
     if (Code.Blocks[B - 1].Address == Code.Blocks[B].Address)
       Visits[B - 1] = FallsIn[B];
   }
+
+  // Valgrind does not report a jump to the very next instruction, as from the
+  // end of one part to the start of another.
+  DenseMap<uint64_t, uint32_t> EndingAt;
+  for (auto [B, Block] : enumerate(Code.Blocks))
+    if (Block.Size != 0 && !Block.Returns && !Block.JumpsIndirectly)
+      EndingAt[Block.end()] = B;
+  for (uint32_t B = 1; B < Visits.size(); ++B) {
+    const auto Before = EndingAt.find(Code.Blocks[B].Address);
+    if (!Code.canFallInto(B) && !Code.Blocks[B].IsLandingPad &&
+        Visits[B] > JumpsIn[B] && Before != EndingAt.end())
+      addTo(Jumps[{Before->second, B}],
+            std::min(Visits[B] - JumpsIn[B], Visits[Before->second]));
+  }
 }
 
 void FunctionCounts::deriveVisits(bool HasRuns) {

@@ -8,6 +8,7 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Parallel.h"
+#include "llvm/Support/Path.h"
 #include <chrono>
 
 using namespace llvm;
@@ -74,6 +75,21 @@ Error readInput(StringRef Path, Recording &Into, bool *IsProfile) {
     return Refuse("a profile can only be converted by itself; `stalemate "
                   "merge` combines profiles");
   *IsProfile = true;
+  return Error::success();
+}
+
+Error checkOutputPath(StringRef Path, ArrayRef<std::string> Inputs) {
+  if (Path == "-" || Path == "/dev/null")
+    return Error::success();
+  if (sys::fs::is_directory(Path))
+    return createStringError(Path + ": is a directory");
+  for (const std::string &Input : Inputs)
+    if (sys::fs::equivalent(Path, Input))
+      return createStringError(Path + ": the profile would replace this input");
+  SmallString<128> Directory = sys::path::parent_path(Path);
+  sys::path::append(Directory, ".");
+  if (auto Code = sys::fs::access(Directory, sys::fs::AccessMode::Write))
+    return createFileError(Path, Code);
   return Error::success();
 }
 

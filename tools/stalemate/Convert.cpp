@@ -18,6 +18,10 @@ only INPUT gains the binary's fingerprints.
 
 EXAMPLE:
   stalemate convert --binary app --binary libcodec.so -o app.prof perf.data
+
+EXIT STATUS:
+  0  The profile was written.
+  1  An error, such as that no sample hit a binary. The output is as it was.
 )",
     convert);
 
@@ -55,6 +59,8 @@ static Expected<int> convert() {
     return createStringError("convert needs --binary and an input, as in: "
                              "stalemate convert --binary app -o app.prof "
                              "perf.data");
+  if (Error Failure = checkOutputPath(OutputPath, BinaryPaths))
+    return Failure;
   Expected<std::vector<Binary>> Binaries = loadBinaries(BinaryPaths, warn);
   if (!Binaries)
     return Binaries.takeError();
@@ -66,6 +72,10 @@ static Expected<int> convert() {
   for (const std::string &Path : InputPaths)
     if (Error Failure = readInput(
             Path, Samples, InputPaths.size() == 1 ? &IsProfile : nullptr))
+      return Failure;
+  // A profile may gain its fingerprints in place.
+  if (!IsProfile)
+    if (Error Failure = checkOutputPath(OutputPath, InputPaths))
       return Failure;
   if (Error Failure = IsProfile
                           ? writeWithFingerprints(InputPaths.front(), Samples)

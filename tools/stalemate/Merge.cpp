@@ -16,6 +16,10 @@ the newer. The output may be one of the inputs.
 
 EXAMPLE:
   stalemate merge -o app.prof --weighted-input=0.5,app.prof today.prof
+
+EXIT STATUS:
+  0  The profile was written.
+  1  An error, such as a malformed profile. The output is as it was.
 )",
     merge);
 

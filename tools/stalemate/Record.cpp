@@ -4,7 +4,6 @@
 #include "Programs.h"
 #include "RecordExact.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace stalemate;
@@ -18,6 +17,10 @@ they have an address map. Ctrl-C ends the command and keeps the profile.
 
 EXAMPLE:
   stalemate record -o app.prof -- ./app --benchmark
+
+EXIT STATUS:
+  0  The profile was written, also if the command failed, which is a warning.
+  1  An error, such as that nothing has an address map. The output is as it was.
 )",
     record);
 
@@ -33,28 +36,18 @@ static cl::opt<unsigned> Frequency(
 static cl::list<std::string> Arguments(cl::Positional, cl::sub(Record),
                                        cl::desc("-- COMMAND..."));
 
-/// A long run should not be lost to a typing error.
-static Error checkOutputPath() {
-  SmallString<128> Directory = sys::path::parent_path(OutputPath);
-  sys::path::append(Directory, ".");
-  if (sys::fs::is_directory(OutputPath))
-    return createStringError(OutputPath + ": is a directory");
-  if (auto Code = sys::fs::access(Directory, sys::fs::AccessMode::Write))
-    return createFileError(OutputPath, Code);
-  return Error::success();
-}
-
 static Expected<int> record() {
   if (OutputPath.empty() || Arguments.empty())
     return createStringError("record needs -o and a command, as in: stalemate "
                              "record -o app.prof -- ./app");
   if (Exact && Frequency.getNumOccurrences() != 0)
     return createStringError("--exact takes no samples: leave out --frequency");
-  if (Error Failure = checkOutputPath())
-    return Failure;
   std::vector<std::string> Run(Arguments.begin(), Arguments.end());
   if (Error Failure = findProgram(Run.front(), "there is no such program")
                           .moveInto(Run.front()))
+    return Failure;
+
+  if (Error Failure = checkOutputPath(OutputPath, Run.front()))
     return Failure;
 
   Recording Samples;
