@@ -2,6 +2,7 @@
 #include "Wording.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+#include <queue>
 
 using namespace llvm;
 
@@ -18,20 +19,51 @@ static void describeBlocks(Side &Described, const Replanner &Program) {
   }
 }
 
-/// The entry; then by count; then what those blocks could have gone on to.
-static std::vector<BlockIndex> byImportance(const Side &Ranked) {
-  const Graph &Cfg = Ranked.Cfg;
-  std::vector<std::tuple<bool, uint64_t, uint64_t>> Ranks;
-  for (BlockIndex B = 0; B < Cfg.size(); ++B) {
-    uint64_t Before = 0;
-    for (const EdgeIndex E : Cfg.Blocks[B].In)
-      Before = std::max(Before, Ranked.count(Cfg.Edges[E].Source));
-    Ranks.emplace_back(B == EntryBlock, Ranked.count(B), Before);
+/// The entry, and then the hottest first.
+static SmallVector<BlockIndex> byHeat(const Side &Ranked) {
+  auto Order = to_vector(seq(Ranked.Cfg.size()));
+  stable_sort(Order, [&](BlockIndex A, BlockIndex B) {
+    return std::pair(A == EntryBlock, Ranked.count(A)) >
+           std::pair(B == EntryBlock, Ranked.count(B));
+  });
+  return Order;
+}
+
+static void showHottest(Side &Cut, size_t Limit) {
+  const SmallVector<BlockIndex> Order = byHeat(Cut);
+  // The rest of the room is for the cold blocks that the hot ones pass by.
+  size_t Shown = Limit - Limit / 8;
+  for (auto [Rank, B] : enumerate(Order))
+    Cut.Blocks[B].IsShown = Rank < Shown;
+  for (const BlockIndex B : ArrayRef(Order).take_front(Shown))
+    for (const EdgeIndex E : Cut.Cfg.Blocks[B].Out)
+      if (BlockView &Next = Cut.Blocks[Cut.Cfg.Edges[E].Target];
+          Next.IsCold && !Next.IsShown && Shown < Limit) {
+        Next.IsShown = true;
+        ++Shown;
+      }
+}
+
+/// Follows the hottest edges from the entry, to keep the picture in one piece.
+static void bridgeHiddenBlocks(Side &Cut) {
+  // The count of an edge, its target, the last shown block on the way there,
+  // and whether that is the edge's source.
+  std::priority_queue<std::tuple<uint64_t, BlockIndex, BlockIndex, bool>> Work;
+  BitVector IsReached(Cut.Cfg.size());
+  Work.emplace(0, EntryBlock, NoBlock, true);
+  while (!Work.empty()) {
+    const auto [Count, B, From, IsDirect] = Work.top();
+    Work.pop();
+    if (IsReached[B])
+      continue;
+    IsReached.set(B);
+    BlockView &View = Cut.Blocks[B];
+    if (View.IsShown && !IsDirect)
+      View.ReachedFrom = From;
+    for (const EdgeIndex E : Cut.Cfg.Blocks[B].Out)
+      Work.emplace(Cut.Cfg.Edges[E].Count.value_or(0), Cut.Cfg.Edges[E].Target,
+                   View.IsShown ? B : From, View.IsShown);
   }
-  auto Order = to_vector(seq(Cfg.size()));
-  stable_sort(Order,
-              [&](BlockIndex A, BlockIndex B) { return Ranks[A] > Ranks[B]; });
-  return {Order.begin(), Order.end()};
 }
 
 StringRef toString(BlockState State) {
@@ -76,22 +108,23 @@ Comparison::Comparison(const PlannedFunction &Function,
 }
 
 void Comparison::keepHottest(size_t Limit) {
-  uint64_t Least = 0;
-  for (auto [Rank, B] : enumerate(byImportance(New))) {
-    New.Blocks[B].IsShown = Rank < Limit;
-    if (Rank == Limit)
-      Least = New.count(B);
-  }
-  const bool IsCut = New.Blocks.size() > Limit;
+  uint64_t HottestHidden = 0;
+  if (New.Blocks.size() > Limit)
+    showHottest(New, Limit);
+  for (auto [B, View] : enumerate(New.Blocks))
+    if (!View.IsShown)
+      HottestHidden = std::max(HottestHidden, New.count(B));
   size_t WithoutPartner = 0;
-  for (const BlockIndex B : byImportance(Old)) {
+  for (const BlockIndex B : byHeat(Old)) {
     BlockView &View = Old.Blocks[B];
-    if (View.Partner != NoBlock)
-      View.IsShown = New.Blocks[View.Partner].IsShown;
-    else
-      View.IsShown =
-          (!IsCut || Old.count(B) > Least) && WithoutPartner++ < Limit;
+    View.IsShown = View.Partner != NoBlock
+                       ? New.Blocks[View.Partner].IsShown
+                       : (B == EntryBlock || Old.count(B) >= HottestHidden) &&
+                             WithoutPartner++ < Limit;
   }
+  for (Side *Either : {&Old, &New})
+    if (!Either->Blocks.empty())
+      bridgeHiddenBlocks(*Either);
 }
 
 } // namespace stalemate

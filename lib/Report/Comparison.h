@@ -27,6 +27,8 @@ struct BlockView {
   BlockIndex Partner = NoBlock;
   bool IsCold = false;
   bool IsShown = true;
+  /// The shown block from which hidden ones lead here, if that is the main way.
+  BlockIndex ReachedFrom = NoBlock;
   /// The first that the binaries define, to know the block by; may be empty.
   std::string Callee;
 };
@@ -48,8 +50,8 @@ struct Comparison {
 
   Comparison(const PlannedFunction &Function, const Replanner &Program);
 
-  /// Shows only the hottest blocks, with as many of their cold successors as
-  /// fit, and the same blocks on both sides.
+  /// Shows only the hottest blocks, with a few of their cold successors, and
+  /// the same blocks on both sides.
   void keepHottest(size_t Limit);
   /// One side as a graph of its own.
   std::string toDot(const Side &Which) const;

@@ -13,8 +13,8 @@ namespace stalemate {
 namespace {
 
 constexpr StringLiteral DotDefaults =
-    R"(  bgcolor=transparent; fontname=Helvetica; nodesep=0.22; ranksep=0.24;
-  node [shape=box, fontname=Helvetica, fontsize=10, height=0.3, margin="0.09,0.04"];
+    R"(  bgcolor=transparent; fontname=Helvetica; nodesep=0.22; ranksep=0.2;
+  node [shape=box, fontname=Helvetica, fontsize=9, height=0.26, margin="0.09,0.04"];
   edge [arrowsize=0.55];
 )";
 
@@ -29,11 +29,6 @@ std::string escapeForDot(StringRef Text) {
       Escaped += "amp;";
   }
   return Escaped;
-}
-
-std::string shortened(StringRef Name, size_t Limit) {
-  return Name.size() > Limit ? printable(Name.take_front(Limit - 1)) + "…"
-                             : Name.str();
 }
 
 /// From 0 to 1. The root keeps lukewarm blocks apart from those that never ran.
@@ -115,9 +110,19 @@ void Comparison::writeDotBody(raw_ostream &OS, const Side &Which) const {
   for (auto [B, View] : enumerate(Which.Blocks))
     if (View.IsShown)
       writeNode(OS, Which, B, Hottest);
-  for (const Edge &E : Which.Cfg.Edges)
+  // Graphviz breaks cycles in the order of the edges. By heat, which the two
+  // sides share, they come out alike.
+  std::vector<Edge> Edges = Which.Cfg.Edges;
+  stable_sort(Edges, [](auto &A, auto &B) { return A.Count > B.Count; });
+  for (const Edge &E : Edges)
     if (Which.Blocks[E.Source].IsShown && Which.Blocks[E.Target].IsShown)
       writeEdge(OS, Which, E, Hottest);
+  for (auto [B, View] : enumerate(Which.Blocks))
+    if (View.ReachedFrom != NoBlock)
+      OS << "  " << nodeName(Which, View.ReachedFrom) << " -> "
+         << nodeName(Which, B)
+         << R"( [color="#6e7781", style=dashed, tooltip="via hidden blocks"];)"
+         << '\n';
 }
 
 std::string Comparison::toDot(const Side &Which) const {

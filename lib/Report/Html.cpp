@@ -133,7 +133,7 @@ private:
     for (const double Count : {Row.Taken.Before, Row.Taken.Planned})
       Number(Count, Row.State == Status::Lost ? "" : abbreviate(Count));
     OS << formatv("<td><span class='status {0}'>{0}</span>"
-                  "<td class=detail title='{1}'>{1}\n",
+                  "<td class='detail {0}' title='{1}'>{1}\n",
                   toString(Row.State), escapeForHtml(Row.Detail));
   }
 
@@ -146,10 +146,10 @@ private:
                     MaxRows);
     OS << R"(<input id=filter type=search placeholder="Filter by name or status" aria-label=Filter></div>
 <div class=scroll><table id=functions><thead><tr>
-<th style="width:25%"><button>Function</button>
+<th style="width:22%"><button>Function</button>
 <th class=number style="width:7%" aria-sort=descending><button>Count</button>
 <th class=number style="width:13%"><button>Matched</button>
-<th class=number style="width:10%"><button>Taken before</button>
+<th class=number style="width:11%"><button>Taken before</button>
 <th class=number style="width:8%"><button>Planned</button>
 <th style="width:9%"><button>Status</button>
 <th><button>Detail</button>
@@ -165,7 +165,7 @@ private:
     OS << "<figure><figcaption><b>" << (Which.IsToday ? "Today" : "Profiled")
        << "</b> ";
     if (Which.shownBlocks() < Which.Blocks.size())
-      OS << formatv("the hottest {0:N} of ", Which.shownBlocks());
+      OS << formatv("{0:N} of ", Which.shownBlocks());
     OS << formatv("{0:N} block{1}</figcaption>\n", Which.Blocks.size(),
                   Which.Blocks.size() == 1 ? "" : "s");
     if (Expected<std::string> Svg = Draw(Both.toDot(Which))) {
@@ -183,7 +183,8 @@ private:
     OS << R"(<section><div class=heading><h2>The hottest functions, then and now</h2>
 <ul class="legend blocks"><li><i class=heat></i>heat<li><i class=cold></i>cold
 <li><i class=exact></i>exact<li><i class=loose></i>loose
-<li><i class=inferred></i>inferred<li><i class=gone></i>no partner</ul></div>
+<li><i class=inferred></i>inferred<li><i class=gone></i>no partner
+<li><i class=via></i>via hidden blocks</ul></div>
 )";
     for (auto [Number, Row] : enumerate(Drawn)) {
       Expected<PlannedFunction> Function = Program.plan(*Row->Today);

@@ -134,7 +134,7 @@ double Fate::percent(double Part) const {
 
 bool Report::isApplied() const {
   // The compiler sees one file at a time, and may decide a little differently.
-  constexpr double Tolerance = 1.02;
+  constexpr double Tolerance = 1.05;
   return Count.matched() > 0 && Taken.Linked <= Taken.Planned * Tolerance;
 }
 

@@ -19,7 +19,7 @@ static void writeFunctionCounts(raw_ostream &OS, const Report &Result) {
 }
 
 static void writeLostFunctions(raw_ostream &OS, const Report &Result) {
-  constexpr unsigned MaxListed = 10;
+  constexpr unsigned MaxListed = 10, MaxNameLength = 160;
   unsigned Listed = 0;
   for (const FunctionReport &Row : Result.Functions) {
     if (Row.State != Status::Lost || Listed == MaxListed)
@@ -28,7 +28,7 @@ static void writeLostFunctions(raw_ostream &OS, const Report &Result) {
       OS << "\nHottest lost functions:\n";
     OS << formatv("  {0,6}  {1}",
                   percentText(Result.Count.percent(Row.Count.Lost)),
-                  readableName(Row.ProfileName));
+                  shortened(readableName(Row.ProfileName), MaxNameLength));
     if (!Row.Module.empty())
       OS << " [" << printable(Row.Module) << ']';
     OS << "\n          " << printable(Row.Detail) << '\n';

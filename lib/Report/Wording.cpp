@@ -37,6 +37,11 @@ std::string shortName(StringRef Symbol) {
   return printable(Name);
 }
 
+std::string shortened(StringRef Name, size_t Limit) {
+  return Name.size() > Limit ? printable(Name.take_front(Limit - 1)) + "…"
+                             : Name.str();
+}
+
 std::string abbreviate(double Count) {
   constexpr StringLiteral Units = "kMGTPE";
   size_t Thousands = 0;

@@ -14,6 +14,8 @@ std::string printable(llvm::StringRef Text);
 std::string readableName(llvm::StringRef Symbol);
 /// The same without return type, parameters or suffix.
 std::string shortName(llvm::StringRef Symbol);
+/// Cut to about `Limit` bytes, with an ellipsis.
+std::string shortened(llvm::StringRef Name, size_t Limit);
 
 /// Three digits and a unit: `12.3M`.
 std::string abbreviate(double Count);
