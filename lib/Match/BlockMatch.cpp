@@ -77,7 +77,7 @@ bool isUnchanged(const Graph &Old, const Graph &New, const Likeness &Alike,
 } // namespace
 
 unsigned BlockMatch::matchedBlocks() const {
-  return count_if(Pairs, [](const BlockPair &Pair) { return bool(Pair); });
+  return count_if(Pairs, std::mem_fn(&BlockPair::isBelievable));
 }
 
 std::optional<MatchBasis> commonBasis(const Graph &Old, const Graph &New) {

@@ -137,7 +137,7 @@ private:
       return Result.Match.matchedBlocks() > 0 ||
              stop(Verdict::Skipped, "no block matched by ID");
     double BlockShare =
-        static_cast<double>(count_if(Result.Match.Pairs, std::mem_fn(&BlockPair::isBelievable))) /
+        static_cast<double>(Result.Match.matchedBlocks()) /
         Cfg.size();
     if (Options.MinMatchedBlocks &&
         BlockShare < *Options.MinMatchedBlocks)

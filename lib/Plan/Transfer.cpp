@@ -108,8 +108,13 @@ BitVector Transfer::reopen(const Flow &Counts, Evidence &Known) const {
     Work.push_back(B);
   };
   for (BlockIndex B = 0; B < New.size(); ++B)
-    if (Counts.Blocks[B] > 0 && wasIdle(B))
+    if (Counts.Blocks[B] > 0 && wasIdle(B)) {
       Open(B);
+      // The way round it may be gone.
+      for (EdgeIndex E : New.Blocks[B].In)
+        if (Counts.Edges[E] > 0 && !IsExplained[New.Edges[E].Source])
+          Known.Blocks[B] = Known.Edges[E] = {};
+    }
   while (!Work.empty()) {
     BlockIndex B = Work.back();
     Work.pop_back();

@@ -43,6 +43,7 @@ struct BlockMatch {
     Pairs[New] = Pair;
     NewOf[Pair.Old] = New;
   }
+  /// The believable pairs.
   unsigned matchedBlocks() const;
 };
 

@@ -1,0 +1,133 @@
+#include "stalemate/Plan/Plan.h"
+#include "Support/Graphs.h"
+#include "Support/Profiles.h"
+
+using namespace llvm;
+using namespace stalemate;
+using namespace stalemate::test;
+
+namespace {
+
+using Blocks = std::vector<BlockIndex>;
+
+Plan planF(std::vector<FunctionProfile> Functions, const Graph &Today,
+           const PlanOptions &Options = {}) {
+  const auto Index = indexOf(std::move(Functions));
+  const Graph Cfg = withoutCounts(Today);
+  Subject Function;
+  Function.Names = {"f"};
+  Function.Cfg = &Cfg;
+  return cantFail(Planner(*Index).plan(Function, Options, failOnWarning));
+}
+
+Graph edited(Graph Cfg, Random &Dice) {
+  for (Block &B : Cfg.Blocks)
+    if (Dice() % 6 == 0)
+      setContent(B, Dice());
+  const BlockIndex Source = Dice() % (Cfg.size() - 1);
+  const BlockIndex Added = Cfg.addBlock(Cfg.size());
+  setContent(Cfg.Blocks[Added], Dice());
+  Cfg.addEdge(Source, Added);
+  Cfg.addEdge(Added, Source + 1);
+  return Cfg;
+}
+
+TEST(Plan, ConservesFlowAndGivesOneLayoutAtAnyScale) {
+  for (unsigned Seed = 0; Seed < 100; ++Seed) {
+    Random Dice(Seed);
+    Graph Old = randomGraph(Dice, 10 + (Seed % 40));
+    const Graph New = edited(Old, Dice);
+    const Plan Small = planF({profiled("f", Old)}, New);
+    ASSERT_EQ(Small.Outcome, Verdict::Inferred) << Seed;
+    ASSERT_TRUE(isConserved(New, Small.profileCounts(New))) << Seed;
+
+    Flow Counts = Flow::of(Old);
+    const uint64_t Factor = 3 + (Dice() >> (12 + (Seed % 50)));
+    for (uint64_t &Count : concat<uint64_t>(Counts.Blocks, Counts.Edges))
+      Count *= Factor;
+    Counts.storeIn(Old);
+    const Plan Large = planF({profiled("f", Old)}, New);
+    ASSERT_EQ(Large.Blocks.Clusters, Small.Blocks.Clusters) << Seed;
+    ASSERT_EQ(Large.Blocks.Cold, Small.Blocks.Cold) << Seed;
+  }
+}
+
+const Graph Diamond =
+    makeGraph({1, 2, 3, 4}, {{0, 1, 0}, {0, 2, 9}, {1, 3, 0}, {2, 3, 9}});
+
+TEST(Plan, AnUnchangedFunctionGetsItsClusters) {
+  FunctionProfile Function = profiled("f", Diamond);
+  Function.Clusters = {{{0}, {3}}, {{1}}};
+  const Plan Result = planF({Function}, Diamond);
+  EXPECT_EQ(Result.Outcome, Verdict::GivenClusters);
+  EXPECT_EQ(Result.Blocks.Clusters, (std::vector<Blocks>{{0, 3}, {1}}));
+  EXPECT_EQ(Result.Blocks.Cold, Blocks{2});
+}
+
+TEST(Plan, NewCodeIsColdOnlyBehindColdCode) {
+  // Block 4 is new behind the cold arm, and block 5 beside the hot one.
+  const Graph New =
+      makeGraph({1, 2, 3, 4, 50, 60},
+                {{0, 1}, {0, 2}, {1, 4}, {4, 3}, {2, 3}, {2, 5}, {5, 3}});
+  EXPECT_EQ(planF({profiled("f", Diamond)}, New).Blocks.Cold, (Blocks{1, 4}));
+}
+
+TEST(Plan, CodeThatHasToRunNowIsSpreadByItsPriors) {
+  const Graph Old = makeGraph(
+      {1, 2, 3, 4, 5}, {{0, 4, 80}, {0, 1}, {1, 2}, {1, 3}, {2, 4}, {3, 4}});
+  const Graph New =
+      makeGraph({1, 2, 3, 4, 5}, {{0, 1}, {1, 2}, {1, 3}, {2, 4}, {3, 4}});
+  const Plan Result = planF({profiled("f", Old)}, New);
+  EXPECT_TRUE(Result.Blocks.Cold.empty());
+  EXPECT_GT(Result.Counts.Blocks[2], 0U);
+  EXPECT_EQ(Result.Counts.Blocks[2], Result.Counts.Blocks[3]);
+}
+
+TEST(Plan, AnInlinedCalleeBringsItsBias) {
+  const Graph Caller = makeGraph({1, 2}, {{0, 1, 100}});
+  const Graph Callee = makeGraph(
+      {10, 11, 12, 13}, {{0, 1, 1}, {0, 2, 999}, {1, 3, 1}, {2, 3, 999}});
+  const Graph New = makeGraph({1, 10, 11, 12, 13, 2},
+                              {{0, 1}, {1, 2}, {1, 3}, {2, 4}, {3, 4}, {4, 5}});
+  const Plan Result =
+      planF({profiled("f", Caller), profiled("g", Callee)}, New);
+  EXPECT_EQ(Result.BorrowedBranches, 1U);
+  EXPECT_GT(Result.Counts.Blocks[3], 20 * Result.Counts.Blocks[2]);
+}
+
+TEST(Plan, AnUnrelatedBodyIsLeftAlone) {
+  for (unsigned Seed = 0; Seed < 50; ++Seed) {
+    Random Dice(Seed);
+    const Graph Old = randomGraph(Dice, 30), New = randomGraph(Dice, 30);
+    const Plan Result = planF({profiled("f", Old)}, New);
+    ASSERT_EQ(Result.Outcome, Verdict::Skipped) << Seed;
+    ASSERT_TRUE(Result.IsUnrelated && !Result.hasCounts()) << Seed;
+  }
+}
+
+TEST(Plan, TheGatesCompareCountsAndBlocks) {
+  // Half of the count was in block 2, which is gone.
+  const Graph Old =
+      makeGraph({1, 2, 3, 4}, {{0, 1, 10}, {1, 2, 10}, {2, 2, 20}, {2, 3, 10}});
+  const Graph New = makeGraph({1, 2, 4, 50}, {{0, 1}, {1, 2}, {2, 3}});
+  auto OutcomeWith = [&](double Percent, std::optional<double> BlockShare) {
+    PlanOptions Options;
+    Options.MinMatchedPercent = Percent;
+    Options.MinMatchedBlocks = BlockShare;
+    return planF({profiled("f", Old)}, New, Options).Outcome;
+  };
+  EXPECT_EQ(OutcomeWith(50, 0.75), Verdict::Inferred);
+  EXPECT_EQ(OutcomeWith(51, std::nullopt), Verdict::Skipped);
+  EXPECT_EQ(OutcomeWith(0, 0.76), Verdict::Skipped);
+}
+
+TEST(Plan, OnlyAnUnchangedIdleFunctionNeverRan) {
+  FunctionProfile Idle = profiled("f", {});
+  Idle.IsIdle = true;
+  Idle.IdleBody = Diamond.bodyHash();
+  EXPECT_EQ(planF({Idle}, Diamond).Outcome, Verdict::NeverRan);
+  Random Dice(1);
+  EXPECT_EQ(planF({Idle}, edited(Diamond, Dice)).Outcome, Verdict::NotProfiled);
+}
+
+} // namespace
