@@ -47,12 +47,12 @@ Expected<InputFormat> detectFormat(StringRef Start) {
   if (Error Failure = refuseIfNotText(Start))
     return Failure;
   Start.consume_front("\xEF\xBB\xBF");
-  if (Start.starts_with("# callgrind format"))
-    return InputFormat::Callgrind;
   for (StringRef Line : split(Start, '\n')) {
     Line = Line.trim();
     if (Line.contains('\r'))
       return createStringError("lines end in CR alone: save them with LF");
+    if (Line == "# callgrind format")
+      return InputFormat::Callgrind;
     if (!Line.empty() && !Line.starts_with("#"))
       return formatOfFirstLine(Line);
   }

@@ -201,7 +201,9 @@ Error PerfScriptParser::finish() {
     return createStringError(
         Input.name() + ": the offsets in its call stacks look like addresses: "
                        "save it again with `perf script -G`");
-  if (Events.size() > 1)
+  // A processor with two kinds of cores has a cycle counter for each.
+  if (Events.size() > 1 &&
+      !all_of(Events, [](StringRef Name) { return Name.contains("cycles"); }))
     Into.Warnings.insert((Input.name() + ": samples of several events (" +
                           join(Events, ", ") +
                           ") are added up as if all "

@@ -17,8 +17,9 @@ public:
 
   /// `Help` ends the subcommand's `--help`, and holds an example.
   Command(llvm::StringRef Name, llvm::StringRef Summary, llvm::StringRef Help,
-          Action Run)
-      : SubCommand(Name, Summary), Help(Help), Run(Run) {
+          Action Run, bool RunsProgram = false)
+      : SubCommand(Name, Summary), Help(Help), Run(Run),
+        RunsProgram(RunsProgram) {
     all().push_back(this);
   }
 
@@ -29,6 +30,10 @@ public:
 
   const llvm::StringRef Help;
   const Action Run;
+  /// Then what follows `--` goes into `Program` as it was typed. LLVM's parser
+  /// would replace each `@file` with the file's contents.
+  const bool RunsProgram;
+  std::vector<std::string> Program;
 };
 
 /// Prints on stderr. It is a WarningHandler.

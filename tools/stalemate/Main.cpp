@@ -46,6 +46,13 @@ int main(int Argc, char **Argv) {
                                : "there is no subcommand '" + First + "'") +
                 "; `stalemate --help` lists them");
 
+  if (IsChosen && (*Chosen)->RunsProgram) {
+    char **const End = Argv + Argc,
+                 **const Dashes = std::find(Argv, End, StringRef("--"));
+    (*Chosen)->Program.assign(Dashes == End ? End : Dashes + 1, End);
+    Argc = static_cast<int>(Dashes - Argv);
+  }
+
   // libLLVM registers hundreds of options, none of which does anything here.
   cl::HideUnrelatedOptions(ArrayRef<const cl::OptionCategory *>());
   cl::SetVersionPrinter([](raw_ostream &OS) {

@@ -22,7 +22,7 @@ EXIT STATUS:
   0  The profile was written, also if the command failed, which is a warning.
   1  An error, such as that nothing has an address map. The output is as it was.
 )",
-    record);
+    record, /*RunsProgram=*/true);
 
 static cl::opt<std::string> OutputPath("o", cl::sub(Record),
                                        cl::value_desc("file"),
@@ -33,16 +33,18 @@ static cl::opt<bool>
 static cl::opt<unsigned> Frequency(
     "frequency", cl::sub(Record), cl::value_desc("Hz"),
     cl::desc("Samples a second (default: 4000 with branch records, or 10000)"));
-static cl::list<std::string> Arguments(cl::Positional, cl::sub(Record),
-                                       cl::desc("-- COMMAND..."));
+static cl::list<std::string> BeforeDashes(cl::Positional, cl::sub(Record),
+                                          cl::desc("-- COMMAND..."));
 
 static Expected<int> record() {
-  if (OutputPath.empty() || Arguments.empty())
-    return createStringError("record needs -o and a command, as in: stalemate "
-                             "record -o app.prof -- ./app");
+  const std::vector<std::string> &Arguments = Record.Program;
+  if (OutputPath.empty() || Arguments.empty() || !BeforeDashes.empty())
+    return createStringError(
+        "record needs -o, and a command after --, as in: stalemate "
+        "record -o app.prof -- ./app");
   if (Exact && Frequency.getNumOccurrences() != 0)
     return createStringError("--exact takes no samples: leave out --frequency");
-  std::vector<std::string> Run(Arguments.begin(), Arguments.end());
+  std::vector<std::string> Run = Arguments;
   if (Error Failure = findProgram(Run.front(), "there is no such program")
                           .moveInto(Run.front()))
     return Failure;

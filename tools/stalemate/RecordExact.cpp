@@ -11,6 +11,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 
 using namespace llvm;
 
@@ -139,6 +140,7 @@ Expected<int> recordWithCallgrind(std::vector<std::string> Command,
                             .moveInto(Command.front()))
       return Failure;
     RemoveCopy.setFile(Command.front());
+    sys::RemoveFileOnSignal(Command.front());
   }
 
   errs() << "Counting every instruction with callgrind, which is slow.\n";

@@ -10,6 +10,8 @@ import json
 import os
 import random
 import re
+import shutil
+import struct
 import subprocess
 import sys
 from collections import Counter
@@ -21,6 +23,8 @@ from typing import Any
 # By function and block; with a second block, an edge.
 Counts = Counter[tuple[str | int, ...]]
 PAGE = 4096
+JOINED_DEPTH = 31
+KERNEL = 0xffffffff81000000
 UNCONDITIONAL = ("jmp", "jmpq", "b", "br")
 
 
@@ -83,14 +87,40 @@ class Trace:
         headers = [each["ProgramHeader"] for each in self.elf["ProgramHeaders"]]
         return [each for each in headers if each["Type"]["Name"] == "PT_LOAD"]
 
-    def mmap_events(self) -> Iterator[str]:
+    def mappings(self) -> Iterator[tuple[int, int, int, bool]]:
+        """The start, length and file offset of each, and whether it is executable."""
         for segment in self.segments():
             slack = segment["VirtualAddress"] % PAGE
-            length = -(-(segment["MemSize"] + slack) // PAGE) * PAGE
-            protection = "r-xp" if segment["Flags"]["Value"] & 1 else "r--p"
-            yield (f" 7 PERF_RECORD_MMAP2 7/7: [{segment['VirtualAddress'] - slack + self.bias:#x}"
-                   f"({length:#x}) @ {segment['Offset'] - slack:#x} fe:00 1 0]: "
-                   f"{protection} {self.program}")
+            yield (segment["VirtualAddress"] - slack + self.bias,
+                   -(-(segment["MemSize"] + slack) // PAGE) * PAGE,
+                   segment["Offset"] - slack, bool(segment["Flags"]["Value"] & 1))
+
+    def mmap_events(self) -> Iterator[str]:
+        for start, length, offset, is_code in self.mappings():
+            yield (f" 7 PERF_RECORD_MMAP2 7/7: [{start:#x}({length:#x}) @ {offset:#x} fe:00 1 0]: "
+                   f"{'r-xp' if is_code else 'r--p'} {self.program}")
+
+    def perf_data(self) -> bytes:
+        """A file as `perf record -j any,u` writes it, whose stacks join up into the trace."""
+        def record(kind: int, body: bytes) -> bytes:
+            body += bytes(-len(body) % 8)
+            return struct.pack("<IHH", kind, 2, len(body) + 8) + body
+
+        name = bytes(self.program.resolve()) + b"\0"
+        data = b"".join(record(10, struct.pack("<IIQQQ24xII", 7, 7, start, length, offset,
+                                               5 if is_code else 1, 2) + name)
+                        for start, length, offset, is_code in self.mappings())
+        for first in range(0, len(self.taken), JOINED_DEPTH):
+            stack = self.taken[first:first + JOINED_DEPTH + 1]
+            entries = [(a + self.bias, b + self.bias) for a, b in reversed(stack)]
+            if len(stack) > JOINED_DEPTH:
+                entries[0] = (entries[0][0], KERNEL)  # Only ends a run: the next stack has it.
+            data += record(9, struct.pack("<QIIQ", entries[0][0], 7, 7, len(entries))
+                           + b"".join(struct.pack("<QQQ", a, b, 2) for a, b in entries))
+        # Cycles; samples of IP, TID and BRANCH_STACK; any branch in user space.
+        event = struct.pack("<IIQQQ40xQ", 0, 80, 0, 1000, 1 | 2 | 1 << 11, 1 | 8) + bytes(16)
+        return struct.pack("<8s6Q48x", b"PERFILE2", 104, len(event), 104, len(event),
+                           104 + len(event), len(data)) + event + data
 
     def stack(self, branches: list[tuple[int, int]], flag: str = "P") -> str:
         return " 7 " + "  ".join(f"{a + self.bias:#x}/{b + self.bias:#x}/{flag}/-/-/0"
@@ -151,10 +181,12 @@ def main() -> None:
     real = {(name, block) for name, block, _ in trace.blocks()}
     assert len(truth) > 40, "the program was not traced"
 
-    def check(name: str, lines: list[str], scale: float = 1, tolerance: float = 0) -> None:
-        profile = run("stalemate", "convert", "-",
-                      *(f"--binary={path}" for path in binaries or [program]),
-                      input="\n".join(lines))
+    def check(name: str, content: list[str] | bytes, scale: float = 1,
+              tolerance: float = 0) -> None:
+        Path("input").write_bytes(content if isinstance(content, bytes)
+                                  else "\n".join(content).encode())
+        profile = run("stalemate", "convert", "input",
+                      *(f"--binary={path}" for path in binaries or [program]))
         found = without_empty_blocks(profile_counts(profile), real)
         for key in sorted({*truth, *found}, key=str):
             # No branch record tells how the program starts and ends.
@@ -168,6 +200,8 @@ def main() -> None:
     check("sampled stacks", [*events, *trace.sampled_stacks()], scale=31.5, tolerance=0.04)
     check("single branches", [*events, *trace.single_branches()])
     check("pre-aggregated", list(trace.pre_aggregated()))
+    if shutil.which("perf"):
+        check("perf.data", trace.perf_data())
     if os.environ.get("CALLGRIND_OUTPUT"):
         check("callgrind", Path(os.environ["CALLGRIND_OUTPUT"]).read_text().splitlines())
 
