@@ -15,7 +15,7 @@ static void describeBlocks(Side &Described, const Replanner &Program) {
     for (const uint32_t Hash : B.Callees)
       if (const auto Named = Program.withNameHash(Hash);
           !Named.empty() && View.Callee.empty())
-        View.Callee = shortName(Program.function(Named.front()).Names.front());
+        View.Callee = bareName(Program.function(Named.front()).Names.front());
   }
 }
 
@@ -31,7 +31,7 @@ static SmallVector<BlockIndex> byHeat(const Side &Ranked) {
 
 static void showHottest(Side &Cut, size_t Limit) {
   const SmallVector<BlockIndex> Order = byHeat(Cut);
-  // The rest of the room is for the cold blocks that the hot ones pass by.
+  // The rest of the room is for a cold block that each hot one passes by.
   size_t Shown = Limit - Limit / 8;
   for (auto [Rank, B] : enumerate(Order))
     Cut.Blocks[B].IsShown = Rank < Shown;
@@ -41,6 +41,7 @@ static void showHottest(Side &Cut, size_t Limit) {
           Next.IsCold && !Next.IsShown && Shown < Limit) {
         Next.IsShown = true;
         ++Shown;
+        break;
       }
 }
 
@@ -58,7 +59,7 @@ static void bridgeHiddenBlocks(Side &Cut) {
       continue;
     IsReached.set(B);
     BlockView &View = Cut.Blocks[B];
-    if (View.IsShown && !IsDirect)
+    if (View.IsShown && !IsDirect && !Cut.Cfg.findEdge(From, B))
       View.ReachedFrom = From;
     for (const EdgeIndex E : Cut.Cfg.Blocks[B].Out)
       Work.emplace(Cut.Cfg.Edges[E].Count.value_or(0), Cut.Cfg.Edges[E].Target,
@@ -97,7 +98,7 @@ Comparison::Comparison(const PlannedFunction &Function,
     }
   }
   for (auto [B, Pair] : enumerate(Decided.Match.Pairs)) {
-    if (!Pair)
+    if (!Pair.isBelievable())
       continue;
     BlockView &Is = New.Blocks[B], &Was = Old.Blocks[Pair.Old];
     Is.State = Was.State =

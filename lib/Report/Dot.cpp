@@ -110,8 +110,8 @@ void Comparison::writeDotBody(raw_ostream &OS, const Side &Which) const {
   for (auto [B, View] : enumerate(Which.Blocks))
     if (View.IsShown)
       writeNode(OS, Which, B, Hottest);
-  // Graphviz breaks cycles in the order of the edges. By heat, which the two
-  // sides share, they come out alike.
+  // Graphviz goes by the order of the edges. Ordered by heat, which they share,
+  // the two sides come out alike.
   std::vector<Edge> Edges = Which.Cfg.Edges;
   stable_sort(Edges, [](auto &A, auto &B) { return A.Count > B.Count; });
   for (const Edge &E : Edges)
@@ -129,7 +129,7 @@ std::string Comparison::toDot(const Side &Which) const {
   std::string Text;
   raw_string_ostream OS(Text);
   OS << "digraph " << (Which.IsToday ? "today" : "profiled") << " {\n"
-     << DotDefaults;
+     << DotDefaults << "  ordering=out;\n";
   writeDotBody(OS, Which);
   OS << "}\n";
   return Text;

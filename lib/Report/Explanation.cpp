@@ -46,7 +46,7 @@ void writeExplanation(raw_ostream &OS, const PlannedFunction &Function,
   const Plan &Decided = Function.Decided;
   const Comparison Both(Function, Program);
   OS << readableName(Function.Linked->Names.front()) << ": "
-     << printable(summarize(Decided, Function.Cfg)) << '\n';
+     << readableSummary(Function) << '\n';
   if (!Decided.isApplied()) {
     writeBlocks(OS, "Blocks, as linked", Both.New, Both.Old,
                 Function.linkedOrder());

@@ -114,15 +114,17 @@ private:
   }
 
   void writeRow(const FunctionReport &Row) {
-    const std::string Name = escapeForHtml(readableName(Row.Name));
-    OS << "<tr><td class=name title='" << Name << "'>";
+    // The cell is cut short, and a C++ name can be all scope up to there.
+    const std::string Name = escapeForHtml(bareName(Row.Name));
+    const std::string Whole = escapeForHtml(readableName(Row.Name));
+    OS << "<tr><td class=name title='" << Whole << "'>";
     if (const auto *Graphs = find(Drawn, &Row); Graphs != Drawn.end())
       OS << "<a href=#graphs" << Graphs - Drawn.begin() << '>' << Name
          << "</a>";
     else
       OS << Name;
-    if (!Row.Module.empty())
-      OS << " <small>" << escapeForHtml(Row.Module) << "</small>";
+    OS << " <small>" << (Whole == Name ? "" : Whole + " ")
+       << escapeForHtml(Row.Module) << "</small>";
     auto Number = [&](double Value, StringRef Text) {
       OS << formatv("<td class=number data-value={0:F2}>{1}", Value, Text);
     };
@@ -146,7 +148,7 @@ private:
                     MaxRows);
     OS << R"(<input id=filter type=search placeholder="Filter by name or status" aria-label=Filter></div>
 <div class=scroll><table id=functions><thead><tr>
-<th style="width:22%"><button>Function</button>
+<th style="width:28%"><button>Function</button>
 <th class=number style="width:7%" aria-sort=descending><button>Count</button>
 <th class=number style="width:13%"><button>Matched</button>
 <th class=number style="width:11%"><button>Taken before</button>

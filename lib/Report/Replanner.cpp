@@ -59,7 +59,7 @@ bool isCalled(const BinaryFunction &Function, StringRef Name) {
     Name = Rest;
   return any_of(Function.Names, [&](StringRef Symbol) {
     return Name == Symbol || Name == stableName(Symbol) ||
-           Name == readableName(Symbol) || Name == shortName(Symbol);
+           Name == readableName(Symbol) || Name == scopedName(Symbol);
   });
 }
 

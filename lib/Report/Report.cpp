@@ -2,6 +2,7 @@
 // the most of it, so that no count is credited twice.
 
 #include "stalemate/Report/Report.h"
+#include "Wording.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -83,8 +84,7 @@ Claim claimOf(FunctionIndex Which, const PlannedFunction &Function,
   Row.Module = Function.Linked->Module;
   Row.State = statusOf(Decided, Function.Cfg);
   Row.Count = sharesOf(Decided);
-  Row.Detail =
-      Decided.isApplied() ? summarize(Decided, Function.Cfg) : Decided.Reason;
+  Row.Detail = Decided.isApplied() ? readableSummary(Function) : Decided.Reason;
   if (Decided.isApplied())
     compareLayouts(Function, Row);
   return Made;
@@ -109,8 +109,8 @@ FunctionReport unclaimed(const FunctionProfile &Profiled) {
   Row.Name = Profiled.Names.front();
   Row.Module = Profiled.Module;
   Row.Count.Lost = 1;
-  Row.Detail = "no function of the binaries takes it up: removed, inlined, "
-               "or in another binary";
+  Row.Detail =
+      "not found, by name or by body: removed, inlined, or in another binary";
   return Row;
 }
 

@@ -26,15 +26,26 @@ std::string readableName(StringRef Symbol) {
                                                       : demangle(Symbol));
 }
 
-std::string shortName(StringRef Symbol) {
-  std::string Name = stableName(Symbol).str();
+static std::string
+demangledPart(StringRef Symbol,
+              char *(ItaniumPartialDemangler::*Part)(char *, size_t *) const) {
+  const std::string Name = stableName(Symbol).str();
   ItaniumPartialDemangler Demangler;
   if (StringRef(Name).starts_with("_Z") && Name.size() <= MaxDemangledLength &&
       !Demangler.partialDemangle(Name.c_str()))
     if (const std::unique_ptr<char, void (*)(void *)> Text{
-            Demangler.getFunctionName(nullptr, nullptr), std::free})
+            (Demangler.*Part)(nullptr, nullptr), std::free};
+        Text && *Text)
       return printable(Text.get());
   return printable(Name);
+}
+
+std::string scopedName(StringRef Symbol) {
+  return demangledPart(Symbol, &ItaniumPartialDemangler::getFunctionName);
+}
+
+std::string bareName(StringRef Symbol) {
+  return demangledPart(Symbol, &ItaniumPartialDemangler::getFunctionBaseName);
 }
 
 std::string shortened(StringRef Name, size_t Limit) {
@@ -70,6 +81,16 @@ StringRef toString(Status State) {
   constexpr std::array<StringLiteral, 5> Names = {"unchanged", "changed",
                                                   "renamed", "moved", "lost"};
   return Names[static_cast<size_t>(State)];
+}
+
+std::string readableSummary(const PlannedFunction &Function) {
+  std::string Text = summarize(Function.Decided, Function.Cfg);
+  if (const FunctionProfile *Source = Function.Decided.Source.get()) {
+    const std::string &Symbol = Source->Names.front();
+    if (const size_t At = Text.find(Symbol); At != std::string::npos)
+      Text.replace(At, Symbol.size(), readableName(Symbol));
+  }
+  return printable(Text);
 }
 
 std::string profileAdvice(const Report &Result) {

@@ -13,7 +13,9 @@ std::string printable(llvm::StringRef Text);
 /// Demangled and printable.
 std::string readableName(llvm::StringRef Symbol);
 /// The same without return type, parameters or suffix.
-std::string shortName(llvm::StringRef Symbol);
+std::string scopedName(llvm::StringRef Symbol);
+/// Without scope or template arguments too, where room is short.
+std::string bareName(llvm::StringRef Symbol);
 /// Cut to about `Limit` bytes, with an ellipsis.
 std::string shortened(llvm::StringRef Name, size_t Limit);
 
@@ -37,6 +39,8 @@ inline constexpr std::array<FatePart, 5> FateParts = {{
 }};
 
 llvm::StringRef toString(Status State);
+/// summarize(), demangled.
+std::string readableSummary(const PlannedFunction &Function);
 /// Whether it is time to profile again.
 std::string profileAdvice(const Report &Result);
 /// Whether the binaries have the planned layout.

@@ -56,7 +56,8 @@ assert abs(float(seen["headline"].rstrip("%")) - report["matched_percent"]) < 0.
 assert seen["atFirst"] == names
 assert seen["coldestFirst"] == [
     row["name"] for row in sorted(rows, key=lambda row: row["execution_count"])]
-assert seen["byName"] == sorted(names, key=str.lower) != names
+bare_names = [name.removeprefix("ns::").lower() for name in seen["byName"]]
+assert bare_names == sorted(bare_names) and sorted(seen["byName"]) == sorted(names)
 assert seen["lost"] == [row["name"] for row in rows if row["status"] == "lost"] != []
 assert len(seen["pairs"]) == sum(row["symbol"] is not None for row in rows)
 for old, new in seen["pairs"]:
