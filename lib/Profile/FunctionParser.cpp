@@ -2,6 +2,7 @@
 #include "GraphBuilder.h"
 #include "Lines.h"
 #include "stalemate/Graph/Codec.h"
+#include "stalemate/Graph/HashLanes.h"
 #include "llvm/Support/Base64.h"
 #include <set>
 
@@ -38,6 +39,26 @@ template <typename Integer> bool parseHex(StringRef Text, Integer &Value) {
   return Text.getAsInteger(16, Value);
 }
 
+/// Without fingerprints, the entry is block 0. GlobalISel leaves no such block,
+/// and then it is the first whose hash has no instructions before it.
+uint32_t entryId(StringRef Text) {
+  std::optional<uint32_t> First;
+  for (StringRef Kind : {"h", "g"}) {
+    StringRef Words = findLine(Text, Kind).value_or(Line()).Rest;
+    for (StringRef Word; !(Word = takeWord(Words)).empty();) {
+      auto [Name, Digits] = Word.split(':');
+      if (Name == "0")
+        return 0;
+      uint32_t Id = 0;
+      uint64_t Hash = 0;
+      if (!First && Kind == "h" && !Name.getAsInteger(10, Id) &&
+          !parseHex(Digits, Hash) && HashLanes(Hash).Offset == 0)
+        First = Id;
+    }
+  }
+  return First.value_or(0);
+}
+
 /// Keeps the first fault and carries on with harmless values, so that each
 /// piece of syntax need not pass an error up.
 class Parser {
@@ -56,7 +77,7 @@ public:
       Result.Cfg = std::move(*Cfg);
     }
     BlockIndex Recorded = Result.Cfg.size();
-    GraphBuilder Builder(Result.Cfg);
+    GraphBuilder Builder(Result.Cfg, entryId(Text));
     while (!Text.empty()) {
       Line Next = Line::take(Text);
       parseLine(Next, Builder);
@@ -76,6 +97,7 @@ private:
 
   void parseLine(Line Next, GraphBuilder &Builder) {
     StringRef Kind = Next.Kind;
+    bool IsPreamble = Result.Names.empty();
     if (Next.startsFunction())
       parseNames(Next);
     else if (Kind == "c" || Kind == "!!")
@@ -88,9 +110,9 @@ private:
       parseClonePath(Next.Rest);
     else if (Kind == "t")
       parsePrefetchTarget(Next.Rest);
-    else if (Kind == "m" || Kind == "@file")
+    else if (IsPreamble && (Kind == "m" || Kind == "@file"))
       parseModule(Next);
-    else if (Kind == "u" || Kind == "@guid")
+    else if (IsPreamble && (Kind == "u" || Kind == "@guid"))
       parseGuid(takeWord(Next.Rest));
     else if (Kind == "@samples")
       parseSamples(Next.Rest);
@@ -245,7 +267,8 @@ private:
     StringRef Callee = takeWord(Text);
     if (Callee.empty())
       fail("the call names no function");
-    Result.IndirectCalls.push_back({Site.Base, parseCount(Count), Callee.str()});
+    Result.IndirectCalls.push_back(
+        {Site.Base, parseCount(Count), Callee.str()});
   }
 
   void finishCounts(BlockIndex Recorded) {
@@ -257,9 +280,10 @@ private:
     for (const Block &B : drop_begin(Cfg.Blocks, Recorded))
       if (!B.Count && !B.Hash && !B.In.empty() && Cfg.hasHashes()) {
         Warn(messageAt(File, CountsLine,
-                       "an edge of " + quoted(Result.Names.front()) +
-                           " leads to block " + Twine(B.Id) +
-                           ", which has neither a count nor a hash"));
+                       "block " + Twine(B.Id) + " of " +
+                           quoted(Result.Names.front()) +
+                           ": an edge leads to a block that has neither a "
+                           "count nor a hash"));
         return;
       }
   }

@@ -10,7 +10,8 @@ namespace stalemate {
 /// Reaches a graph's blocks and edges by block ID, adding those it lacks.
 class GraphBuilder {
 public:
-  explicit GraphBuilder(Graph &Cfg) : Cfg(Cfg) {
+  /// `EntryId` is for a graph that has no blocks yet.
+  GraphBuilder(Graph &Cfg, uint32_t EntryId) : Cfg(Cfg), EntryId(EntryId) {
     for (BlockIndex B = 0; B < Cfg.size(); ++B)
       IndexOf[Cfg.Blocks[B].Id] = B;
   }
@@ -30,9 +31,8 @@ public:
 
 private:
   BlockIndex indexOf(uint32_t Id) {
-    // Without fingerprints, all that marks the entry is that its ID is 0.
     if (Cfg.Blocks.empty())
-      IndexOf[0] = Cfg.addBlock(0);
+      IndexOf[EntryId] = Cfg.addBlock(EntryId);
     auto [Slot, IsNew] = IndexOf.try_emplace(Id);
     if (IsNew)
       Slot->second = Cfg.addBlock(Id);
@@ -40,6 +40,7 @@ private:
   }
 
   Graph &Cfg;
+  uint32_t EntryId;
   /// The key is wide because DenseMap keeps two values for itself.
   llvm::DenseMap<uint64_t, BlockIndex> IndexOf;
 };

@@ -46,7 +46,8 @@ static void addIndirectCalls(std::vector<IndirectCall> &Into,
 }
 
 void addCounts(FunctionProfile &Into, const FunctionProfile &From) {
-  GraphBuilder Builder(Into.Cfg);
+  GraphBuilder Builder(
+      Into.Cfg, From.Cfg.Blocks.empty() ? 0 : From.Cfg.Blocks.front().Id);
   for (const Block &B : From.Cfg.Blocks) {
     Block &Sum = Builder.block(B.Id);
     GraphBuilder::add(Sum.Count, B.Count);

@@ -37,6 +37,8 @@ public:
       return Fault;
     if (Index.Parts.empty())
       startPart(/*IsVersion0=*/false);
+    dropPreamble();
+    Orphans.report(*this, "that no function follows");
     Unknown.report(*this, "of unknown kind " + quoted(Unknown.Kind));
     Hints.report(*this, "with a prefetch hint, which LLVM 22 cannot insert");
     sort(Index.Slots, [](const auto &A, const auto &B) {
@@ -81,7 +83,7 @@ private:
     if (Head.starts_with("PERFILE2"))
       return fail("this is perf.data; make a profile of it with 'stalemate "
                   "convert'");
-    if (Head.contains('\0'))
+    if (Head.split('\n').first.contains('\0'))
       return fail("this is a binary or UTF-16 file, not a Propeller profile");
     if (Head.rtrim().contains('\r') && !Head.contains('\n'))
       return fail("lines end in a bare carriage return; save the profile with "
@@ -100,6 +102,12 @@ private:
     Header.Scheme = LlvmHashScheme;
     Index.Parts.push_back({offset(), std::move(Header), IsVersion0});
     InFunction = false;
+    dropPreamble();
+  }
+
+  void dropPreamble() {
+    if (Preamble)
+      Orphans.note(File.getBufferStart() + *Preamble, "");
     Preamble.reset();
   }
 
@@ -153,10 +161,9 @@ private:
   }
 
   Error scanExtension(const Line &Next) {
-    bool IsOurs =
-        is_contained({"@stalemate", "@end", "@idle", "@file", "@guid", "@graph",
-                      "@samples", "@call"},
-                     Next.Kind);
+    bool IsOurs = is_contained({"@stalemate", "@end", "@idle", "@file", "@guid",
+                                "@graph", "@samples", "@call"},
+                               Next.Kind);
     if (!IsOurs) {
       // To stock LLVM such a line is a comment, and other tools may write it.
       if (AwaitsEnd)
@@ -245,7 +252,7 @@ private:
   std::optional<uint64_t> Preamble;
   bool InFunction = false;
   bool AwaitsEnd = false;
-  IgnoredLines Unknown, Hints;
+  IgnoredLines Unknown, Hints, Orphans;
 };
 
 Expected<std::unique_ptr<ProfileIndex>>

@@ -83,10 +83,10 @@ private:
   void writePreamble(const FunctionProfile &Function) {
     // Stock LLVM dies on a repeated name unless `m` lines tell the functions
     // apart, but without debug info it skips any function that has one.
-    bool IsRepeated =
-        !Function.IsIdle && any_of(Function.Names, [&](const std::string &Name) {
-          return Uses.lookup(Name) > 1;
-        });
+    bool IsRepeated = !Function.IsIdle &&
+                      any_of(Function.Names, [&](const std::string &Name) {
+                        return Uses.lookup(Name) > 1;
+                      });
     if (IsRepeated) {
       std::string Module = without(Function.Module, " \t\r\n");
       bool IsDistinct = !Module.empty();
