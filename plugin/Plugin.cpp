@@ -14,7 +14,8 @@ namespace {
 struct PercentParser : cl::parser<double> {
   using parser::parser;
 
-  bool parse(cl::Option &Option, StringRef Name, StringRef Text, double &Value) {
+  bool parse(cl::Option &Option, StringRef Name, StringRef Text,
+             double &Value) {
     Text.consume_back("%");
     if (parser::parse(Option, Name, Text, Value))
       return true;
@@ -30,9 +31,10 @@ cl::opt<double, true, PercentParser> MinMatched(
     cl::desc("Leave a function alone if less of its execution count matches"),
     cl::location(settings().Planning.MinMatchedPercent));
 
-cl::opt<bool, true> Split("stalemate-split", cl::cat(Category),
-                          cl::desc("Move cold blocks to a section of their own"),
-                          cl::location(settings().Planning.SplitCold));
+cl::opt<bool, true>
+    Split("stalemate-split", cl::cat(Category),
+          cl::desc("Move cold blocks to a section of their own"),
+          cl::location(settings().Planning.SplitCold));
 
 cl::opt<bool, true>
     Early("stalemate-early", cl::cat(Category),
@@ -63,7 +65,8 @@ cl::opt<std::string> CacheKey(
     "stalemate-cache-key", cl::cat(Category), cl::value_desc("text"),
     cl::desc("Has no effect but to make build caches miss when it changes"));
 
-/// What has to happen on loading, before the host reads the rest of its options.
+/// What has to happen on loading, before the host reads the rest of its
+/// options.
 struct Registration {
   Registration() {
     // Newer releases of LLVM have this option themselves.

@@ -4,10 +4,17 @@
 #include "llvm/CodeGen/MachineBlockHashInfo.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/IR/Function.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
 namespace stalemate {
+
+static bool isUnreachable(const MachineFunction &MF) {
+  // MIR without IR gets such a function for a stand-in.
+  const BasicBlock *Entry = MF.front().getBasicBlock();
+  return Entry && isa<UnreachableInst>(Entry->front());
+}
 
 char BasicBlockMatchingAndInference::ID = 0;
 
@@ -33,6 +40,10 @@ bool BasicBlockMatchingAndInference::runOnMachineFunction(MachineFunction &MF) {
   } else if (MF.empty() || MF.getFunction().hasFnAttribute(Attribute::Naked)) {
     Decided.Outcome = Verdict::Skipped;
     Decided.Reason = "its body is not the compiler's to arrange";
+  } else if (isUnreachable(MF)) {
+    // A profile that says it ran is of another body.
+    Decided.Outcome = Verdict::Skipped;
+    Decided.Reason = "it has no code";
   } else {
     Decided = Loader.plan(MF.getFunction(), Current.Cfg, /*WantLayout=*/true);
   }

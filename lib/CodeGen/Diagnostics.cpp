@@ -14,9 +14,12 @@ namespace stalemate {
 void warnOnce(LLVMContext &Context, const std::string &Message) {
   static std::mutex Lock;
   static StringSet<> Given;
+  // Of `file:line: cause`; rfind gives -1 if there is no place.
+  StringRef Cause = StringRef(Message).substr(Message.rfind(": ") + 1);
   std::lock_guard Guard(Lock);
-  if (Given.insert(Message).second)
-    Context.diagnose(DiagnosticInfoGeneric("stalemate: " + Message, DS_Warning));
+  if (Given.insert(Cause).second)
+    Context.diagnose(
+        DiagnosticInfoGeneric("stalemate: " + Message, DS_Warning));
 }
 
 // An error through the LLVMContext would let code generation go on, and a

@@ -9,8 +9,8 @@ class LLVMContext;
 
 namespace stalemate {
 
-/// Warns through the host, once a process for each text: a ThinLTO link would
-/// repeat it for every module.
+/// Warns through the host, once a process for each cause: it would otherwise
+/// come for every function, and in a ThinLTO link for every module.
 void warnOnce(llvm::LLVMContext &Context, const std::string &Message);
 
 /// Prints one line, removes the host's unfinished outputs and exits with 1.

@@ -26,11 +26,12 @@ void branchToLikelierFirst(const Snapshot &Function, const Flow &Counts,
   for (auto [B, MBB] : zip_equal(Cfg.Blocks, Function.Blocks)) {
     MachineBasicBlock *First = nullptr, *Second = nullptr;
     SmallVector<MachineOperand, 4> Condition;
-    if (B.Out.size() != 2 || TII.analyzeBranch(*MBB, First, Second, Condition) ||
-        !Second)
+    if (B.Out.size() != 2 ||
+        TII.analyzeBranch(*MBB, First, Second, Condition) || !Second)
       continue;
     auto CountTo = [&, Out = ArrayRef(B.Out)](const MachineBasicBlock *Target) {
-      return Counts.Edges[Out[Function.Blocks[Cfg.Edges[Out[0]].Target] != Target]];
+      return Counts
+          .Edges[Out[Function.Blocks[Cfg.Edges[Out[0]].Target] != Target]];
     };
     if (CountTo(First) >= CountTo(Second) ||
         TII.reverseBranchCondition(Condition))
@@ -102,14 +103,17 @@ public:
     const Plan &Decided = Analysis.getPlan();
     const Snapshot &Function = Analysis.getSnapshot();
     std::string Addendum;
-    if (Decided.isApplied())
+    bool IsStock = Decided.Outcome == Verdict::StockDirectives;
+    if (Decided.isApplied() || Decided.NeedsClones)
       Addendum = layOutHot(MF, Function, Decided);
+    else if (IsStock && mendLayout(MF, Function, settings().Planning.SplitCold))
+      Addendum = "; blocks were moved that may not stand where they were put";
     bool MovesOut =
         Decided.Outcome == Verdict::NeverRan && settings().OrderFunctions;
     if (MovesOut)
       layOutIdle(MF, Function);
     remark(MF, Decided, Function.Cfg, Addendum);
-    return Decided.isApplied() || MovesOut;
+    return Decided.isApplied() || IsStock || MovesOut;
   }
 
 private:
@@ -129,7 +133,8 @@ private:
     std::string Addendum;
     auto Apply = [&](const Snapshot &To, Layout Blocks) {
       bool IsSplit = Blocks.Clusters.size() + !Blocks.Cold.empty() > 1;
-      if (IsSplit && (!settings().Planning.SplitCold || !mayBeSplit(MF))) {
+      if (IsSplit &&
+          (!settings().Planning.SplitCold || !mayBeSplit(MF, Blocks))) {
         Blocks = {{Blocks.order()}, {}};
         Addendum += "; kept in one section, since it may not be split";
       }
@@ -151,8 +156,9 @@ private:
     branchToLikelierFirst(Function, Decided.Counts,
                           *MF.getSubtarget().getInstrInfo());
     if (settings().AlignLoops)
-      alignOnly(MF, Function,
-                hotLoopTops(Function.Cfg, Decided.Counts, Decided.Blocks.order()));
+      alignOnly(
+          MF, Function,
+          hotLoopTops(Function.Cfg, Decided.Counts, Decided.Blocks.order()));
     return Addendum;
   }
 };

@@ -3,6 +3,7 @@
 // pass for this, but it runs before anyone knows if the function has changed.
 
 #include "PathCloning.h"
+#include "Unwinding.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
@@ -15,7 +16,7 @@ namespace {
 
 bool isCopyable(const MachineBasicBlock &MBB) {
   return !MBB.isEHPad() && !MBB.hasAddressTaken() &&
-         !MBB.isInlineAsmBrIndirectTarget() &&
+         !MBB.isInlineAsmBrIndirectTarget() && !needsSoleCopy(MBB) &&
          none_of(MBB, [](const MachineInstr &MI) {
            // Unwind directives are brought into order after layout.
            return (MI.isNotDuplicable() && !MI.isCFIInstruction()) ||
@@ -25,7 +26,8 @@ bool isCopyable(const MachineBasicBlock &MBB) {
 }
 
 /// Every step has to be a direct branch, or there is nothing to redirect.
-bool isClonable(ArrayRef<MachineBasicBlock *> Path, const TargetInstrInfo &TII) {
+bool isClonable(ArrayRef<MachineBasicBlock *> Path,
+                const TargetInstrInfo &TII) {
   if (is_contained(Path, nullptr))
     return false;
   return all_of(zip(Path, Path.drop_front()), [&](const auto &Step) {

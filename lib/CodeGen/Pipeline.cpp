@@ -86,10 +86,10 @@ void initializePasses(PassRegistry &Registry) {
          {&describePass<ProfileLoader>("stalemate-load-profile",
                                        "Hold a Propeller profile", true),
           &describePass<BasicBlockMatchingAndInference>(
-              "stalemate-match-infer", "Match a stale profile and infer weights",
-              true),
-          &earlyPublishingPass(), &recordPass(), &callGraphPass(), &layoutPass(),
-          &printerPass()})
+              "stalemate-match-infer",
+              "Match a stale profile and infer weights", true),
+          &earlyPublishingPass(), &recordPass(), &callGraphPass(),
+          &layoutPass(), &printerPass()})
       Registry.registerPass(*Info);
   });
 }

@@ -45,7 +45,8 @@ public:
     std::optional<WeightInfo> Weights = Analysis.getWeightInfo(MF.getName());
 
     buffer_ostream OS(errs());
-    OS << "function " << MF.getName() << ": " << summarize(Decided, Cfg) << '\n';
+    OS << "function " << MF.getName() << ": " << summarize(Decided, Cfg)
+       << '\n';
     for (auto [Index, B, MBB] : enumerate(Cfg.Blocks, Blocks)) {
       OS << formatv("  bb.{0} id={1} fingerprint={2:x-8}:{3:x-4}:{4:x-4}",
                     MBB->getNumber(), B.Id, B.Print.Exact, B.Print.Shape,

@@ -34,7 +34,8 @@ void ProfileLoader::getAnalysisUsage(AnalysisUsage &AU) const {
 
 /// The modules of an LTO link all have one buffer, and so get one index.
 std::shared_ptr<const ProfileLoader::SharedProfile>
-ProfileLoader::share(std::shared_ptr<MemoryBuffer> Buffer, WarningHandler Warn) {
+ProfileLoader::share(std::shared_ptr<MemoryBuffer> Buffer,
+                     WarningHandler Warn) {
   static std::mutex Lock;
   // The index keeps the buffer alive, so its address cannot be used again.
   static const MemoryBuffer *LastBuffer = nullptr;
@@ -116,15 +117,20 @@ void ProfileLoader::feedStockReader(const Module &M, WarningHandler Warn) {
   for (const Function &F : M) {
     if (F.isDeclarationForLinker() || !isWritableName(F.getName()))
       continue;
-    Finding Found = orExit(Shared->Plans.finder().findByName(describe(F), Warn));
+    Finding Found =
+        orExit(Shared->Plans.finder().findByName(describe(F), Warn));
     if (!Found.Function)
       continue;
     FunctionProfile Prefetches;
     Prefetches.PrefetchTargets = Found.Function->PrefetchTargets;
     bool IsLeft = isLeftToStock(*Found.Function, Options);
-    if (IsLeft)
-      LeftToStock.insert(&F);
-    else if (Prefetches.PrefetchTargets.empty())
+    if (IsLeft) {
+      // LLVM would clone a prologue, and then write wrong unwind tables.
+      IsLeft = !M.getTargetTriple().isAArch64() ||
+               Found.Function->ClonePaths.empty();
+      LeftToStock[&F] = IsLeft ? nullptr : Found.Function;
+    }
+    if (!IsLeft && Prefetches.PrefetchTargets.empty())
       continue;
     OS << "f " << F.getName() << '\n';
     writeDirectives(OS, IsLeft ? *Found.Function : Prefetches);
@@ -139,9 +145,11 @@ bool ProfileLoader::hasFingerprints() const {
 
 Plan ProfileLoader::plan(const Function &F, const Graph &Cfg,
                          bool WantLayout) const {
-  if (LeftToStock.contains(&F)) {
+  if (auto Left = LeftToStock.find(&F); Left != LeftToStock.end()) {
     Plan Stock;
     Stock.Outcome = Verdict::StockDirectives;
+    Stock.Source = Left->second;
+    Stock.NeedsClones = Stock.Source != nullptr;
     return Stock;
   }
   auto Exists = [this](StringRef Name) { return Functions.contains(Name); };
@@ -150,9 +158,29 @@ Plan ProfileLoader::plan(const Function &F, const Graph &Cfg,
   Described.Exists = Exists;
   PlanOptions Wanted = Options;
   Wanted.WantLayout = WantLayout;
-  return orExit(Shared->Plans.plan(Described, Wanted, [&](const auto &Text) {
-    warnOnce(F.getContext(), Text);
-  }));
+  Plan Decided =
+      orExit(Shared->Plans.plan(Described, Wanted, [&](const auto &Text) {
+        warnOnce(F.getContext(), Text);
+      }));
+  // One edit can change every hash of a smaller function.
+  constexpr size_t MinBlocks = 3;
+  if (Decided.Basis == MatchBasis::Hashes &&
+      Decided.Match.NewOf.size() >= MinBlocks)
+    ++(Decided.IsUnrelated ? Unrelated : Related);
+  return Decided;
+}
+
+bool ProfileLoader::doFinalization(Module &M) {
+  // Without a header, a profile does not say which compiler made its hashes.
+  if (Unrelated > Related)
+    warnOnce(
+        M.getContext(),
+        (Shared->Index->path() +
+         ": most functions have no hashes in common with the profile, and "
+         "are left alone; was it made by another LLVM, or for another target?")
+            .str());
+  Related = Unrelated = 0;
+  return false;
 }
 
 const Function *ProfileLoader::functionNamed(StringRef Name) const {

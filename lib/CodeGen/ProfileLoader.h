@@ -3,7 +3,6 @@
 
 #include "stalemate/Plan/Plan.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Pass.h"
 
@@ -27,6 +26,7 @@ public:
   }
   void getAnalysisUsage(llvm::AnalysisUsage &AU) const override;
   bool doInitialization(llvm::Module &M) override;
+  bool doFinalization(llvm::Module &M) override;
 
   bool hasProfile() const { return Shared != nullptr; }
   bool hasFingerprints() const;
@@ -51,8 +51,13 @@ private:
   llvm::StringMap<const llvm::Function *> Functions;
   llvm::DenseMap<const llvm::Function *, llvm::SmallVector<llvm::StringRef, 1>>
       Aliases;
-  llvm::DenseSet<const llvm::Function *> LeftToStock;
+  /// Those with nothing to match by, and the directives of any that LLVM's own
+  /// passes cannot be trusted with.
+  llvm::DenseMap<const llvm::Function *, std::shared_ptr<const FunctionProfile>>
+      LeftToStock;
   std::unique_ptr<llvm::MemoryBuffer> StockProfile;
+  /// How many functions were compared by hash, by what came of it.
+  mutable unsigned Related = 0, Unrelated = 0;
 };
 
 } // namespace stalemate
