@@ -7,24 +7,31 @@ if(NOT GTest_FOUND OR NOT Python3_FOUND OR NOT STALEMATE_LIT)
   return()
 endif()
 
-# One program a room, from test/<Room>/*Test.cpp.
-foreach(room Graph Profile Match Infer Layout Plan Binary Samples Report)
-  file(GLOB sources CONFIGURE_DEPENDS "${room}/*Test.cpp")
+# One program a directory, from test/<directory>/*Test.cpp.
+function(stalemate_add_unit_tests directory library)
+  set(test_dir "${PROJECT_SOURCE_DIR}/test")
+  file(GLOB sources CONFIGURE_DEPENDS "${test_dir}/${directory}/*Test.cpp")
   if(NOT sources)
-    continue()
+    return()
   endif()
-  add_executable(${room}Tests ${sources})
-  set_target_properties(${room}Tests PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-  target_include_directories(${room}Tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-  target_compile_definitions(${room}Tests PRIVATE
+  add_executable(${directory}Tests ${sources})
+  set_target_properties(${directory}Tests PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")
+  target_include_directories(${directory}Tests PRIVATE "${test_dir}")
+  target_compile_definitions(${directory}Tests PRIVATE
+    STALEMATE_TEST_DIR="${test_dir}"
     STALEMATE_SAMPLE_DIR="${PROJECT_SOURCE_DIR}/../shared/data")
   # Optimising test code costs more time than it saves.
-  target_compile_options(${room}Tests PRIVATE -O0)
-  target_link_libraries(${room}Tests PRIVATE
-    Stalemate${room} ${STALEMATE_LLVM_LIBRARIES} GTest::gtest_main)
-  add_test(NAME ${room} COMMAND ${room}Tests)
+  target_compile_options(${directory}Tests PRIVATE -O0)
+  target_link_libraries(${directory}Tests PRIVATE
+    ${library} ${STALEMATE_LLVM_LIBRARIES} GTest::gtest_main)
+  add_test(NAME ${directory} COMMAND ${directory}Tests)
+endfunction()
+
+foreach(room Graph Profile Match Infer Layout Plan Binary Samples Report)
+  stalemate_add_unit_tests(${room} Stalemate${room})
 endforeach()
+add_subdirectory(Fuzz)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME Lit COMMAND "${STALEMATE_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}")

@@ -20,7 +20,22 @@ config.environment["PATH"] = os.pathsep.join(
 
 plugin = os.path.join(config.build_dir, "lib", "Stalemate.so")
 sample_dir = os.path.join(config.source_dir, "..", "shared", "data")
+helpers = os.path.join(config.test_source_root, "Programs", "Inputs")
+
+
+def helper(name):
+    return shlex.join([config.python, os.path.join(helpers, name)])
+
+
 config.substitutions += [
+    # Builds a program that can be profiled, and whose layout can be read.
+    ("%{cc}", "clang -O2 -ffunction-sections -fbasic-block-address-map -fpass-plugin=%plugin "
+              f"-fuse-ld=lld -Wl,-z,keep-text-section-prefix -I{shlex.quote(helpers)}"),
+    ("%{remarks}", "-Rpass=stalemate -Rpass-missed=stalemate -fno-caret-diagnostics"),
+    ("%{record}", "stalemate record --exact -o"),
+    ("%{layout}", helper("layout.py")),
+    ("%{on-x86}", helper("compare.py") + " %plugin x86_64 x86"),
+    ("%{on-a64}", helper("compare.py") + " %plugin aarch64 a64"),
     ("%plugin", shlex.quote(plugin)),
     ("%llc", f"llc -load-pass-plugin {shlex.quote(plugin)} -verify-machineinstrs"),
     ("%{build}", shlex.quote(config.build_dir)),

@@ -1,0 +1,73 @@
+#include "Harnesses.h"
+#include "Promises.h"
+#include "stalemate/Binary/Records.h"
+#include "stalemate/Graph/Codec.h"
+#include "stalemate/Graph/Hashing.h"
+
+using namespace llvm;
+
+namespace stalemate::fuzz {
+
+/// Plans the first function unchanged, and then with the last one's body under
+/// its own name and under a new one.
+static void planBodies(const ProfileIndex &Index, const Profile &Data) {
+  if (Data.Functions.empty())
+    return;
+  const FunctionProfile &First = Data.Functions.front();
+  checkPlannable(Index, First.Names.front(), First.Cfg);
+  checkPlannable(Index, First.Names.front(), Data.Functions.back().Cfg);
+  checkPlannable(Index, "renamed", Data.Functions.back().Cfg);
+}
+
+bool profile(StringRef Input) {
+  std::unique_ptr<ProfileIndex> Index = indexOf(Input);
+  if (!Index)
+    return false;
+  for (EntryIndex Entry = 0; Entry < Index->size(); ++Entry) {
+    Index->parseIdentity(Entry);
+    require(is_contained(Index->lookup(Index->names(Entry).back()), Entry),
+            "a function is found by its name");
+  }
+  auto Data = expectedToOptional(Index->parseAll([](const std::string &) {}));
+  if (!Data)
+    return false;
+  checkWritable(*Data);
+  planBodies(*Index, *Data);
+  return true;
+}
+
+/// Base 64 keeps the profile's fuzzer out of graphs with fingerprints, so this
+/// one plans them too, with counts that it makes of the record's address.
+bool section(StringRef Input) {
+  auto Records = expectedToOptional(readRecords(Input));
+  if (!Records)
+    return false;
+  Profile Data;
+  for (const Record &Next : *Records) {
+    std::optional<Graph> Cfg = expectedToOptional(decodeGraph(Next.Bytes));
+    if (!Cfg)
+      return false;
+    std::string Bytes = encodeGraph(*Cfg);
+    std::optional<Graph> Again = expectedToOptional(decodeGraph(Bytes));
+    require(Again && encodeGraph(*Again) == Bytes, "encoding is stable");
+    uint64_t State = Next.Address;
+    auto Draw = [&] {
+      State = mix(State);
+      return State % 4 ? State >> Next.Address % 64 : 0;
+    };
+    for (Block &B : Cfg->Blocks)
+      B.Count = Draw();
+    for (Edge &E : Cfg->Edges)
+      E.Count = Draw();
+    FunctionProfile &Function = Data.Functions.emplace_back();
+    Function.Names = {"f" + std::to_string(Data.Functions.size())};
+    Function.Cfg = std::move(*Cfg);
+  }
+  std::string Text = textOf(Data);
+  std::unique_ptr<ProfileIndex> Index = indexOf(Text);
+  require(Index != nullptr, "a written profile can be scanned");
+  planBodies(*Index, Data);
+  return true;
+}
+
+} // namespace stalemate::fuzz

@@ -1,0 +1,171 @@
+#include "Support/Graphs.h"
+#include "stalemate/Graph/Codec.h"
+#include "stalemate/Graph/Names.h"
+#include "llvm/ADT/StringExtras.h"
+#include "gtest/gtest.h"
+
+using namespace llvm;
+using namespace stalemate;
+using namespace stalemate::test;
+
+namespace {
+
+std::string faultOf(StringRef Bytes) {
+  return toString(decodeGraph(Bytes).takeError());
+}
+
+TEST(Graph, FindsEdgesFromEitherEnd) {
+  Graph Cfg = makeGraph({1, 2, 3, 4}, {{0, 1}, {0, 2}, {0, 3}, {1, 3}, {2, 3}});
+  EXPECT_EQ(Cfg.findEdge(0, 2), 1U);
+  EXPECT_EQ(Cfg.findEdge(2, 3), 4U);
+  EXPECT_EQ(Cfg.findEdge(3, 2), std::nullopt);
+  EXPECT_EQ(Cfg.findEdge(1, 2), std::nullopt);
+}
+
+TEST(Graph, TellsUnknownCountsFromZero) {
+  Graph Cfg = makeGraph({1, 2}, {{0, 1, 0}});
+  EXPECT_TRUE(Cfg.hasCounts());
+  EXPECT_FALSE(withoutCounts(Cfg).hasCounts());
+}
+
+TEST(Graph, TotalCountPassesTheLargestCount) {
+  EXPECT_EQ(makeGraph({1, 2}, {{0, 1, UINT64_MAX}}).totalCount(), 0x1p65);
+}
+
+TEST(Graph, ScalesPriorsAndSpreadsUnknownOnes) {
+  Graph Cfg = makeGraph({1, 2, 3}, {{0, 1}, {0, 2}, {1, 1}, {1, 2}});
+  Cfg.Edges[0].Prior = 0.125;
+  Cfg.Edges[1].Prior = 0.375;
+  EXPECT_EQ(Cfg.priorProbabilities(), (std::vector{0.25, 0.75, 0.5, 0.5}));
+}
+
+TEST(Graph, ReversePostOrderEndsWithUnreachedBlocks) {
+  Graph Cfg = makeGraph({1, 2, 3, 4, 5}, {{0, 4}, {4, 3}, {3, 4}, {3, 2}});
+  EXPECT_EQ(Cfg.reversePostOrder(), (std::vector<BlockIndex>{0, 4, 3, 2, 1}));
+}
+
+TEST(Graph, BodyHashFollowsContentAndNotOrder) {
+  for (uint64_t Seed = 0; Seed < 50; ++Seed) {
+    Random Dice(Seed);
+    Graph Cfg = randomGraph(Dice, 2 + Seed);
+    std::vector<BlockIndex> Origin;
+    Graph Other = shuffled(Cfg, Dice, Origin);
+    EXPECT_EQ(Other.bodyHash(), Cfg.bodyHash()) << Seed;
+    setContent(Other.Blocks.back(), Dice());
+    EXPECT_NE(Other.bodyHash(), Cfg.bodyHash()) << Seed;
+  }
+}
+
+TEST(Names, DropsWhatChangesBetweenBuilds) {
+  for (StringRef Name : {"f", "f.7", "f.llvm.12", "f.__uniq.34", "f.cfi",
+                         "f.__uniq.34.llvm.12.cfi"}) {
+    EXPECT_EQ(stableName(Name), "f");
+    EXPECT_EQ(hashName(Name), hashName("f"));
+  }
+  for (StringRef Name : {"", "f.", "f.resume", "f.llvm", "f.1a", ".1", "f1"})
+    EXPECT_EQ(stableName(Name), Name);
+  EXPECT_EQ(stableName("f.resume.llvm.3"), "f.resume");
+}
+
+/// Fills in everything that the codec stores.
+Graph detailedGraph(Random &Dice) {
+  Graph Cfg = randomGraph(Dice, 1 + (Dice() % 40));
+  Cfg.Context = Dice();
+  for (Block &B : Cfg.Blocks) {
+    B.Id |= Dice() << 8;
+    B.Size = Dice() >> (Dice() % 64);
+    B.IsLandingPad = Dice() % 2;
+    B.IsPinned = Dice() % 2;
+    B.JumpsIndirectly = Dice() % 2;
+    B.Print.Code = Dice();
+    B.Print.Tokens.resize(Dice() % (Fingerprint::MaxTokens + 1), Dice());
+    B.Callees.resize(Dice() % 3, Dice());
+    for (EdgeIndex E : B.Out) {
+      bool Branches = B.Out.size() > 1;
+      Cfg.Edges[E].Label = Branches ? Dice() : 0;
+      Cfg.Edges[E].Prior =
+          Branches ? storablePrior(static_cast<double>(Dice() % 101) / 100) : 1;
+    }
+  }
+  return Cfg;
+}
+
+TEST(Codec, GivesBackWhatItStored) {
+  auto OfBlock = [](const Block &B) {
+    return std::tie(B.Id, B.Size, B.IsLandingPad, B.IsPinned, B.JumpsIndirectly,
+                    B.Print, B.Callees, B.Out);
+  };
+  auto OfEdge = [](const Edge &E) {
+    return std::tie(E.Source, E.Target, E.Label, E.Prior);
+  };
+  for (uint64_t Seed = 0; Seed < 200; ++Seed) {
+    Random Dice(Seed);
+    Graph Cfg = detailedGraph(Dice);
+    Graph Read = cantFail(decodeGraph(encodeGraph(Cfg)));
+    EXPECT_EQ(Read.Context, Cfg.Context) << Seed;
+    EXPECT_TRUE(llvm::equal(map_range(Read.Blocks, OfBlock),
+                            map_range(Cfg.Blocks, OfBlock)))
+        << Seed;
+    EXPECT_TRUE(llvm::equal(map_range(Read.Edges, OfEdge),
+                            map_range(Cfg.Edges, OfEdge)))
+        << Seed;
+    EXPECT_FALSE(Read.hasCounts() || Read.hasHashes()) << Seed;
+  }
+}
+
+TEST(Codec, StoresPriorsWithinThreePercent) {
+  for (double Prior : {1.0, 0.9, 0.5, 0.3, 0.01, 0.0001})
+    EXPECT_NEAR(storablePrior(Prior) / Prior, 1, 0.03);
+  EXPECT_GT(storablePrior(0), 0);
+}
+
+TEST(Codec, RefusesEveryCutAndAnyMore) {
+  Random Dice(1);
+  std::string Bytes = encodeGraph(detailedGraph(Dice));
+  for (size_t Length = 0; Length < Bytes.size(); ++Length)
+    EXPECT_NE(faultOf(Bytes.substr(0, Length)), "") << Length;
+  EXPECT_EQ(faultOf(Bytes + 'x'), "the fingerprints are damaged: there are "
+                                  "bytes after the last block");
+}
+
+TEST(Codec, RefusesGraphsThatBreakTheRules) {
+  auto Cause = [](const Graph &Cfg) {
+    return StringRef(faultOf(encodeGraph(Cfg))).split(": ").second.str();
+  };
+  EXPECT_EQ(Cause(Graph()), "the number of blocks is wrong");
+  EXPECT_EQ(Cause(makeGraph({1, 2}, {{0, 1}, {0, 1}})),
+            "an edge is listed twice");
+  Graph Cfg = makeGraph({1, 2}, {{0, 1}});
+  Cfg.Blocks[1].Id = 0;
+  EXPECT_EQ(Cause(Cfg), "two blocks have one ID");
+  Cfg.Edges[0].Target = 2;
+  EXPECT_EQ(Cause(Cfg), "an edge leads to no block");
+}
+
+// Profiles in the field hold these bytes. A change needs a new SchemeVersion.
+TEST(Codec, Version1IsFrozen) {
+  Graph Cfg;
+  Cfg.Context = 0x04030201;
+  Cfg.addBlock(0);
+  Cfg.addBlock(300);
+  Block &First = Cfg.Blocks[0];
+  First.Size = 9;
+  First.IsPinned = true;
+  First.Print = {0x0d0c0b0a, 0x0f0e, 0x1110, {0x1312}};
+  First.Callees = {0x17161514};
+  Cfg.Edges[Cfg.addEdge(0, 0)] = {0, 0, {}, 0.5, WhenTrue};
+  Cfg.Edges[Cfg.addEdge(0, 1)] = {0, 1, {}, 0.25, WhenFalse};
+  Cfg.addEdge(1, 0);
+  EXPECT_EQ(SchemeVersion, 1);
+  EXPECT_EQ(toHex(encodeGraph(Cfg), /*LowerCase=*/true), "02"
+                                                         "01020304"
+                                                         "00091a"
+                                                         "0a0b0c0d0e0f10111213"
+                                                         "0114151617"
+                                                         "02000110010220"
+                                                         "ac020000"
+                                                         "0000000000000000"
+                                                         "017f");
+}
+
+} // namespace

@@ -1,0 +1,51 @@
+"""Lists each #include that reaches outside what its room may see.
+
+usage: check_includes.py SOURCE-DIRECTORY
+"""
+
+import re
+import sys
+from pathlib import Path
+
+SUPPORT = ("ADT/", "Support/", "Config/", "TargetParser/")
+# In order: a room may use those before it. With each, what else it sees of LLVM.
+ROOMS = {
+    "Graph": ("Demangle/", ),
+    "Profile": (),
+    "Match": ("Demangle/", ),
+    "Infer": (),
+    "Layout": ("Transforms/Utils/CodeLayout.h", ),
+    "Plan": (),
+    "CodeGen": ("", ),
+    "Binary": ("Object/", "BinaryFormat/", "DebugInfo/"),
+    "Samples": (),
+    "Report": ("Demangle/", "Transforms/Utils/CodeLayout.h"),
+}
+
+
+def fault(room, included):
+    if included.startswith("llvm/"):
+        allowed = included.removeprefix("llvm/").startswith(SUPPORT + ROOMS[room])
+        return None if allowed else "a part of LLVM that is not for this room"
+    if included.startswith("stalemate/"):
+        other, order = included.split("/")[1], list(ROOMS)
+        if order.index(other) > order.index(room):
+            return "a later room"
+        # The tool does not link the code generator.
+        return "the code generator" if other == "CodeGen" != room else None
+    return "a private header of another room" if "/" in included else None
+
+
+root = Path(sys.argv[1])
+faults = []
+for directory in sorted([*root.glob("lib/*/"), *root.glob("include/stalemate/*/")]):
+    if not directory.is_dir():
+        continue
+    if directory.name not in ROOMS:
+        faults.append(f"{directory.relative_to(root)} is not a room")
+        continue
+    for file in sorted(directory.rglob("*.*")):
+        for included in re.findall(r'^#include "(.*)"', file.read_text(), re.MULTILINE):
+            if cause := fault(directory.name, included):
+                faults.append(f"{file.relative_to(root)} includes {included}, {cause}")
+sys.exit("\n".join(faults) or None)

@@ -1,0 +1,88 @@
+"""The programs that are tried. The seed decides everything about each."""
+
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+
+from trial import Arg, Program, run
+
+TEST_DIR = Path(__file__).resolve().parent.parent
+PROBE = TEST_DIR / "Programs/Inputs/probe.h"
+TARGETS = ("x86_64", "aarch64")
+LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
+PROTECTION = {"x86_64": "-fcf-protection", "aarch64": "-mbranch-protection=standard"}
+FRAME_FLAGS = ("-fno-asynchronous-unwind-tables", "-fno-omit-frame-pointer",
+               "-fstack-clash-protection", "-fstack-protector-strong")
+SANITIZERS = ("", "address", "", "undefined", "", "thread", "", "memory", "", "", "")
+
+
+def _from_source(seed: int, directory: Path, driver: str, source: Sequence[Arg]) -> Program:
+    """Ten seeds in a row cover each level on each target. The other cycles are prime to that."""
+    target, level = TARGETS[seed % 2], LEVELS[seed % 5]
+    linker = [driver, f"--target={target}-linux-gnu"]
+    # Debian has the sanitizers' libraries for the host only.
+    if target == "x86_64" and (sanitizer := SANITIZERS[seed // 2 % 11]):
+        linker.append(f"-fsanitize={sanitizer}")
+    has_debug_info = seed % 3 != 1
+    flags = [*linker, *source, "-w", "-funwind-tables", "-fPIE", "-emit-llvm", "-c"]
+    flags += ["-g"] * has_debug_info + [PROTECTION[target]] * (seed % 7 < 4)
+    random = Random(seed)
+    flags += [flag for flag in FRAME_FLAGS if random.random() < 0.25]
+
+    module = profiled = directory / "program.bc"
+    run(*flags, level, "-o", module)
+    if random.random() < 0.25:
+        profiled = directory / "profiled.bc"
+        run(*flags, random.choice([each for each in LEVELS if each != level]), "-o", profiled)
+    return Program(module, profiled, target, level.replace("s", "2"),
+                   [*linker, "-fuse-ld=lld"], has_debug_info)
+
+
+def features(seed: int, directory: Path) -> Program:
+    return _from_source(seed, directory, "clang++",
+                        ["-std=c++20", TEST_DIR / "Stress/Inputs/features.cpp"])
+
+
+def csmith(seed: int, directory: Path) -> Program:
+    run("csmith", "--seed", str(seed), "--max-funcs", "4", "--max-expr-complexity", "4",
+        "--max-array-dim", "2", "--max-array-len-per-dim", "4", "-o", "program.c", cwd=directory)
+    # Csmith's programs do not unwind by themselves.
+    source, random = directory / "program.c", Random(seed)
+    source.write_text(re.sub(r"/\* block id: \d+ \*/",
+                             lambda _: "probe();" * (random.random() < 0.3), source.read_text()))
+    # Left to inline, the optimiser folds a small program into a main of few blocks.
+    program = _from_source(seed, directory, "clang",
+                           [source, "-I/usr/include/csmith", "-include", PROBE,
+                            *["-fno-inline"] * (seed % 13 < 9)])
+    program.seconds = 1
+    return program
+
+
+def llvm_stress(seed: int, directory: Path) -> Program:
+    """Its code is not meant to be run."""
+    module = directory / "program.ll"
+    run("llvm-stress", f"-seed={seed}", f"-size={Random(seed).choice((50, 100, 200))}",
+        "-o", module)
+    return Program(module, module, TARGETS[seed % 2], f"-O{seed // 2 % 4}", ["ld.lld", "-shared"],
+                   runs=False)
+
+
+def benchmark_subjects(cache: Path, build: Path) -> dict[str, Program]:
+    """Fetch and compile what the benchmark's cache lacks."""
+    sys.path.insert(0, str(TEST_DIR.parent / "bench"))
+    from harness import context, program, subjects, tools
+    from harness.cache import Cache
+
+    product = tools.Product(Cache(cache), build)
+    shared = context.Context(Cache(cache), tools.LLVM(None), product, product, ())
+    found = {}
+    for subject in subjects.SUBJECTS:
+        newest = program.Program(subject, subject.newest)
+        module, = program.bitcode(shared, newest)
+        command = newest.command(Path(), subjects.MEASURING_SEED)
+        found[subject.name] = Program(module, module,
+                                      linker=[subject.compiler, "-fuse-ld=lld", "-lm"],
+                                      arguments=command.args[1:], cwd=command.cwd)
+    return found
