@@ -48,8 +48,8 @@ private:
   static bool leadsToBoth(const BranchInst *Branch, const BasicBlock *First,
                           const BasicBlock *Second) {
     return Branch && Branch->isConditional() &&
-           std::minmax<const BasicBlock *>({Branch->getSuccessor(0),
-                                            Branch->getSuccessor(1)}) ==
+           std::minmax<const BasicBlock *>(
+               {Branch->getSuccessor(0), Branch->getSuccessor(1)}) ==
                std::minmax({First, Second});
   }
 

@@ -2,7 +2,6 @@
 // allocation, sinking, shrink wrapping, tail duplication and block placement
 // all work from the profile.
 
-#include "../Match/Tune.h"
 #include "Passes.h"
 #include "ProfileLoader.h"
 #include "stalemate/CodeGen/Pipeline.h"
@@ -10,12 +9,17 @@
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/IR/Function.h"
+#include "llvm/IR/Module.h"
 #include <cmath>
 
 using namespace llvm;
 
 namespace stalemate {
 namespace {
+
+/// The late pass has to match the function again, and a poor match does not
+/// survive what new probabilities do to it.
+constexpr double MinMatchedShare = 0.3;
 
 /// Clusters that someone arranged on purpose hold only while the function keeps
 /// its blocks, which new probabilities would change.
@@ -34,17 +38,29 @@ void publish(const Snapshot &Function, const Plan &Decided, BlockIndex B) {
   auto Next = MBB.succ_begin();
   for (EdgeIndex E : Cfg.Blocks[B].Out) {
     // No edge is impossible: the next workload may take it.
-    double Floor = Decided.IsCold[Cfg.Edges[E].Target] ||
-                           Decided.Counts.Blocks[Cfg.Edges[E].Target] > 0
-                       ? TUNE(coldp, 1e-4)
-                       : TUNE(unkp, 2e-2);
-    double Share = std::max(static_cast<double>(Decided.Counts.Edges[E]) / Count,
-                            Floor * Cfg.Edges[E].Prior);
+    constexpr double SeenIdle = 2e-3, Unknown = 2e-2;
+    BlockIndex Target = Cfg.Edges[E].Target;
+    double Floor = Decided.IsCold[Target] || Decided.Counts.Blocks[Target] > 0
+                       ? SeenIdle
+                       : Unknown;
+    double Share =
+        std::max(static_cast<double>(Decided.Counts.Edges[E]) / Count,
+                 Floor * Cfg.Edges[E].Prior);
     auto Numerator = static_cast<uint32_t>(
         std::ceil(std::min(Share, 1.0) * BranchProbability::getDenominator()));
     MBB.setSuccProbability(Next++, BranchProbability::getRaw(Numerator));
   }
   MBB.normalizeSuccProbs();
+}
+
+/// Block placement rotates loops and duplicates tails by frequency only in a
+/// function with an entry count.
+void markAsProfiled(Function &F, const Plan &Decided) {
+  // A summary would judge our count by the scale of another profile.
+  if (F.hasProfileData() || F.getParent()->getProfileSummary(/*IsCS=*/false))
+    return;
+  F.setEntryCount(static_cast<uint64_t>(std::clamp(
+      Decided.Counts.Blocks[EntryBlock] * Decided.Scale, 1.0L, 0x1p62L)));
 }
 
 class EarlyPublishing : public MachineFunctionPass {
@@ -53,7 +69,9 @@ public:
 
   EarlyPublishing() : MachineFunctionPass(ID) {}
 
-  StringRef getPassName() const override { return "Stalemate Early Publishing"; }
+  StringRef getPassName() const override {
+    return "Stalemate Early Publishing";
+  }
 
   void getAnalysisUsage(AnalysisUsage &AU) const override {
     AU.addRequired<ProfileLoader>();
@@ -63,17 +81,19 @@ public:
   bool runOnMachineFunction(MachineFunction &MF) override {
     const auto &Loader = getAnalysis<ProfileLoader>();
     const Function &F = MF.getFunction();
-    if (!Loader.hasFingerprints() || MF.size() < 2 || MF.size() > Graph::HugeSize || F.hasOptNone() ||
+    if (!Loader.hasFingerprints() || MF.size() < 2 ||
+        MF.size() > Graph::HugeSize || F.hasOptNone() ||
         (F.hasProfileData() && !settings().OverridePgo))
       return false;
     Snapshot Current = Snapshot::take(MF);
     Plan Decided = Loader.plan(F, Current.Cfg, /*WantLayout=*/false);
     if (!Decided.hasCounts() || Decided.Basis != MatchBasis::Fingerprints ||
-        Decided.ExactShare + Decided.LooseShare < TUNE(earlymin, 0.3) ||
+        Decided.ExactShare + Decided.LooseShare < MinMatchedShare ||
         hasElaborateClusters(*Decided.Source))
       return false;
     for (BlockIndex B = 0; B < Current.Cfg.size(); ++B)
       publish(Current, Decided, B);
+    markAsProfiled(MF.getFunction(), Decided);
     return true;
   }
 };

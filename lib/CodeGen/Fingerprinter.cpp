@@ -84,7 +84,8 @@ const GlobalValue *directCallee(const MachineInstr &MI) {
   if (!MI.isCall(MachineInstr::IgnoreBundle))
     return nullptr;
   for (const MachineOperand &Operand : MI.operands())
-    if (Operand.isGlobal() && Operand.getGlobal()->getValueType()->isFunctionTy())
+    if (Operand.isGlobal() &&
+        Operand.getGlobal()->getValueType()->isFunctionTy())
       return Operand.getGlobal();
   return nullptr;
 }

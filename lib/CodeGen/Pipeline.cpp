@@ -51,13 +51,13 @@ bool isSupported(const Triple &Target) {
          (Target.getArch() == Triple::x86_64 || Target.isAArch64());
 }
 
-/// llc goes on after it fails to read the profile, and would then crash.
+/// llc and lld go on after they fail to read the profile, and would then crash.
 void checkProfileWasRead(const TargetMachine &TM) {
   if (!hasProfile(TM) || TM.Options.BBSectionsFuncListBuf)
     return;
   auto *Path = givenOption<std::string>("basic-block-sections");
-  exitWithError(createStringError(Twine(Path ? Path->getValue() : "profile") +
-                                  ": cannot read the profile"));
+  std::string Place = Path ? Path->getValue() + ": " : "";
+  exitWithError(createStringError(Twine(Place) + "cannot read the profile"));
 }
 
 /// We take the place of LLVM's own matching, which would also keep its passes

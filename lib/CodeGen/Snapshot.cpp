@@ -37,10 +37,11 @@ bool changesLate(const MachineBasicBlock &MBB) {
     return MI.getFlag(MachineInstr::FrameSetup) ||
            MI.getFlag(MachineInstr::FrameDestroy);
   });
-  bool IsJumpedTo = MBB.isEntryBlock() || MBB.isEHPad() ||
-                    any_of(MBB.predecessors(), [](const MachineBasicBlock *From) {
-                      return jumpsIndirectly(*From);
-                    });
+  bool IsJumpedTo =
+      MBB.isEntryBlock() || MBB.isEHPad() ||
+      any_of(MBB.predecessors(), [](const MachineBasicBlock *From) {
+        return jumpsIndirectly(*From);
+      });
   return jumpsIndirectly(MBB) ||
          (IsInFrameCode && F.hasFnAttribute("sign-return-address")) ||
          (IsJumpedTo && F.hasFnAttribute("branch-target-enforcement"));
@@ -70,12 +71,14 @@ void addEdges(Snapshot &Function, ArrayRef<BlockIndex> IndexOfNumber) {
       const auto &In = Cfg.Blocks[Target].In;
       bool IsRepeat = !In.empty() && Cfg.Edges[In.back()].Source == Source;
       Edge &E = Cfg.Edges[IsRepeat ? In.back() : Cfg.addEdge(Source, Target)];
-      E.Prior += static_cast<float>(MBB->getSuccProbability(Next).getNumerator()) /
-                 static_cast<float>(BranchProbability::getDenominator());
+      E.Prior +=
+          static_cast<float>(MBB->getSuccProbability(Next).getNumerator()) /
+          static_cast<float>(BranchProbability::getDenominator());
     }
     ArrayRef<EdgeIndex> Out = Cfg.Blocks[Source].Out;
     for (EdgeIndex E : Out)
-      Cfg.Edges[E].Prior = Out.size() > 1 ? storablePrior(Cfg.Edges[E].Prior) : 1;
+      Cfg.Edges[E].Prior =
+          Out.size() > 1 ? storablePrior(Cfg.Edges[E].Prior) : 1;
   }
 }
 

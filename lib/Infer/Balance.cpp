@@ -1,6 +1,6 @@
-// One sweep passes each block's inflow on, in the proportions of its edges. That
-// settles code without loops. What is then left over is sent on to an exit, and
-// what is lacking is fetched from the entry.
+// One sweep passes each block's inflow on, in the proportions of its edges.
+// That settles code without loops. What is then left over is sent on to an
+// exit, and what is lacking is fetched from the entry.
 
 #include "Balance.h"
 #include "Routes.h"
@@ -25,8 +25,9 @@ Flow balanceFlow(const Graph &Cfg, const Terminals &Ends, Flow Counts) {
     for (EdgeIndex E : Cfg.Blocks[B].Out)
       if (uint64_t &Count = Counts.Edges[E]; Count > 0)
         Count = std::max<uint64_t>(
-            1, std::llround(static_cast<double>(Count) / static_cast<double>(Out) *
-                            static_cast<double>(Counts.Blocks[B])));
+            1,
+            std::llround(static_cast<double>(Count) / static_cast<double>(Out) *
+                         static_cast<double>(Counts.Blocks[B])));
   }
 
   Routes Inward(Cfg, Counts, Ends.MayStart, Routes::FromRoots);

@@ -78,7 +78,8 @@ bool requireWaysIn(const Graph &Cfg, const Terminals &Ends, const Flow &Counts,
   for (BlockIndex B : Inward.Order) {
     if (Counts.Blocks[B] == 0)
       continue;
-    for (BlockIndex At = B; Inward.Gaps[At] > 0 && !EdgePrices[Inward.Via[At]].IsRequired;
+    for (BlockIndex At = B;
+         Inward.Gaps[At] > 0 && !EdgePrices[Inward.Via[At]].IsRequired;
          At = Inward.Parent[At])
       FoundAny = EdgePrices[Inward.Via[At]].IsRequired = true;
   }

@@ -22,8 +22,10 @@ Routes::Routes(const Graph &Cfg, const Flow &Counts,
     IsSettled[B] = true;
     if (!IsRoot[B])
       Order.push_back(B);
-    for (EdgeIndex E : Way == FromRoots ? Cfg.Blocks[B].Out : Cfg.Blocks[B].In) {
-      BlockIndex Next = Way == FromRoots ? Cfg.Edges[E].Target : Cfg.Edges[E].Source;
+    for (EdgeIndex E :
+         Way == FromRoots ? Cfg.Blocks[B].Out : Cfg.Blocks[B].In) {
+      BlockIndex Next =
+          Way == FromRoots ? Cfg.Edges[E].Target : Cfg.Edges[E].Source;
       unsigned IsGap = Counts.Edges[E] == 0;
       if (Gaps[B] + IsGap >= Gaps[Next])
         continue;

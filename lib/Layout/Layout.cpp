@@ -1,5 +1,4 @@
 #include "stalemate/Layout/Layout.h"
-#include "../Match/Tune.h"
 #include "Ordering.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -37,11 +36,14 @@ std::vector<BlockIndex> Layout::order() const {
   return Order;
 }
 
-Layout layOut(const Graph &Cfg, const Flow &Counts, const BitVector &IsCold, Objective Goal) {
+Layout layOut(const Graph &Cfg, const Flow &Counts, const BitVector &IsCold,
+              Objective Goal) {
   Layout Result;
   std::vector<BlockIndex> Hot = {EntryBlock}, Unknown;
   for (BlockIndex B = 1; B < Cfg.size(); ++B)
-    (IsCold[B] ? Result.Cold : Counts.Blocks[B] > 0 ? Hot : Unknown)
+    (IsCold[B]              ? Result.Cold
+     : Counts.Blocks[B] > 0 ? Hot
+                            : Unknown)
         .push_back(B);
   if (Hot.size() > Graph::HugeSize)
     Hot = chainOrder(Cfg, Counts, Hot);
@@ -68,12 +70,13 @@ void legalize(const Graph &Cfg, Layout &Blocks) {
            return Cfg.Blocks[B].IsPinned || (PadsArePinned && IsPad(B));
          });
   gather(Blocks, FirstSectionWith(IsPad), IsPad);
-  erase_if(Blocks.Clusters, [](const auto &Cluster) { return Cluster.empty(); });
+  erase_if(Blocks.Clusters,
+           [](const auto &Cluster) { return Cluster.empty(); });
 }
 
 BitVector hotLoopTops(const Graph &Cfg, const Flow &Counts,
                       ArrayRef<BlockIndex> Order) {
-  uint64_t MinTurns = TUNE(turns, 8);
+  constexpr uint64_t MinTurns = 8;
   std::vector<size_t> Position(Cfg.size());
   for (auto [Index, B] : enumerate(Order))
     Position[B] = Index;
@@ -82,7 +85,8 @@ BitVector hotLoopTops(const Graph &Cfg, const Flow &Counts,
     uint64_t Backward = 0, Fallen = 0;
     for (EdgeIndex E : Cfg.Blocks[B].In) {
       size_t From = Position[Cfg.Edges[E].Source];
-      if (!Cfg.Blocks[Cfg.Edges[E].Source].JumpsIndirectly && From >= Position[B])
+      if (!Cfg.Blocks[Cfg.Edges[E].Source].JumpsIndirectly &&
+          From >= Position[B])
         Backward += Counts.Edges[E];
       else if (From + 1 == Position[B])
         Fallen = Counts.Edges[E];

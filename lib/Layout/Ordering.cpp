@@ -1,6 +1,6 @@
 #include "Ordering.h"
-#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Transforms/Utils/CodeLayout.h"
 
 using namespace llvm;
@@ -25,7 +25,8 @@ std::vector<BlockIndex> extTspOrder(const Graph &Cfg, const Flow &Counts,
   }
   std::vector<codelayout::EdgeCount> Jumps;
   for (auto [E, Count] : zip_equal(Cfg.Edges, Counts.Edges)) {
-    if (Count == 0 || NodeOf[E.Source] == NoBlock || NodeOf[E.Target] == NoBlock)
+    if (Count == 0 || NodeOf[E.Source] == NoBlock ||
+        NodeOf[E.Target] == NoBlock)
       continue;
     bool CountsWhole = Goal == Objective::Stock || canFallThrough(Cfg, E);
     Jumps.push_back({NodeOf[E.Source], NodeOf[E.Target],
@@ -57,7 +58,8 @@ std::vector<BlockIndex> chainOrder(const Graph &Cfg, const Flow &Counts,
   auto FarEnd = to_vector<0>(seq(Cfg.size()));
   for (EdgeIndex Link : Links) {
     const Edge &E = Cfg.Edges[Link];
-    if (Next[E.Source] != NoBlock || !IsHead[E.Target] || FarEnd[E.Source] == E.Target)
+    if (Next[E.Source] != NoBlock || !IsHead[E.Target] ||
+        FarEnd[E.Source] == E.Target)
       continue;
     Next[E.Source] = E.Target;
     IsHead.reset(E.Target);

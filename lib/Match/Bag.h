@@ -37,6 +37,7 @@ struct Overlap {
     OfOld = Common / static_cast<double>(Old.size());
   }
 
+  double ofSmaller() const { return std::max(OfNew, OfOld); }
   double mutual() const {
     return OfNew + OfOld > 0 ? 2 * OfNew * OfOld / (OfNew + OfOld) : 0;
   }

@@ -56,7 +56,8 @@ Overlap overlap(const Graph &Old, const Graph &New) {
 
 bool hasFeatures(const Graph &Cfg) {
   return any_of(Cfg.Blocks, [](const Block &B) {
-    return !B.Print.Tokens.empty() || HashLanes(B.Hash.value_or(0)).Opcodes != 0;
+    return !B.Print.Tokens.empty() ||
+           HashLanes(B.Hash.value_or(0)).Opcodes != 0;
   });
 }
 
@@ -70,9 +71,9 @@ BodyIndex::BodyIndex(const ProfileIndex &Index) {
     if (IsPartial)
       break;
     Graph Cfg = Index.parseIdentity(Entry);
-    for (uint32_t Key : rareKeys(Cfg, Cfg.HasFingerprints
-                                          ? MatchBasis::Fingerprints
-                                          : MatchBasis::Hashes))
+    for (uint32_t Key :
+         rareKeys(Cfg, Cfg.HasFingerprints ? MatchBasis::Fingerprints
+                                           : MatchBasis::Hashes))
       Bodies.emplace_back(Key, Entry);
     StringRef Name = Index.names(Entry).front();
     BaseNames.emplace_back(hashName(baseName(Name)), Entry);
@@ -113,8 +114,9 @@ std::vector<BodyIndex::Hit> BodyIndex::named(StringRef Symbol) const {
   Bag Wanted = nameFeatures(Symbol);
   std::vector<Hit> Hits;
   for (EntryIndex Entry : make_second_range(Namesakes))
-    Hits.push_back(
-        {Entry, Wanted.empty() ? 1 : Overlap(Names.at(Entry), Wanted).mutual()});
+    Hits.push_back({Entry, Wanted.empty()
+                               ? 1
+                               : Overlap(Names.at(Entry), Wanted).mutual()});
   return bestFirst(std::move(Hits));
 }
 

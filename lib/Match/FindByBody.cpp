@@ -20,6 +20,8 @@ struct Donor {
   double Votes = 0;
   /// From 0 to 1, if it has the same base name.
   std::optional<double> NameLikeness = std::nullopt;
+  /// No other profiled function has.
+  bool HasSoleBaseName = false;
   Overlap Common = {};
   bool SharesUsers = false;
   /// Today's program has the donor under its own name too.
@@ -33,8 +35,11 @@ struct Donor {
 
   /// The less the name says, the more the body has to.
   bool isSameFunction() const {
+    // As good as the name itself; the plan's gates judge the body.
+    if (HasSoleBaseName && !StillExists)
+      return true;
     if (NameLikeness)
-      return Common.mutual() >= (*NameLikeness >= 0.7 ? 0.2 : 0.45);
+      return Common.mutual() >= (*NameLikeness >= 0.7 ? 0.2 : 0.35);
     return (Common.mutual() >= 0.9 && Votes >= 0.5) ||
            (Common.mutual() >= 0.6 && Votes >= 2);
   }
@@ -49,7 +54,8 @@ bool isNumbered(StringRef Name) {
           (Name.contains("$_") || Name.contains("Ul") || Name.contains("Ut")));
 }
 
-std::vector<Donor> findDonors(const ProfileIndex &Index, const BodyIndex &Bodies,
+std::vector<Donor> findDonors(const ProfileIndex &Index,
+                              const BodyIndex &Bodies,
                               const Subject &Function) {
   constexpr size_t MaxHits = 8;
   std::vector<Donor> Donors;
@@ -57,7 +63,8 @@ std::vector<Donor> findDonors(const ProfileIndex &Index, const BodyIndex &Bodies
     if (Donors.size() < MaxHits && Hit.Score >= 0.25)
       Donors.push_back({Hit.Entry, Hit.Score});
   size_t Named = 0;
-  for (const BodyIndex::Hit &Hit : Bodies.named(Function.Names.front())) {
+  std::vector<BodyIndex::Hit> Namesakes = Bodies.named(Function.Names.front());
+  for (const BodyIndex::Hit &Hit : Namesakes) {
     auto Known = find_if(
         Donors, [&](const Donor &Other) { return Other.Entry == Hit.Entry; });
     if (Known != Donors.end())
@@ -69,6 +76,7 @@ std::vector<Donor> findDonors(const ProfileIndex &Index, const BodyIndex &Bodies
     Graph Cfg = Index.parseIdentity(Candidate.Entry);
     auto Names = Index.names(Candidate.Entry);
     Candidate.Common = overlap(Cfg, *Function.Cfg);
+    Candidate.HasSoleBaseName = Candidate.NameLikeness && Namesakes.size() == 1;
     Candidate.SharesUsers =
         Cfg.Context != 0 && Cfg.Context == Function.Cfg->Context;
     Candidate.StillExists = Function.Exists && !isNumbered(Names.front()) &&
@@ -83,8 +91,14 @@ const Donor *clearBest(ArrayRef<Donor> Donors, Measurer Measure) {
   const Donor *Best = max_element(Donors, [&](const Donor &A, const Donor &B) {
     return Measure(A) < Measure(B);
   });
+  // Overloads of a template differ by one letter of a long name.
+  auto Lead = [&](const Donor &Other) {
+    return Best->NameLikeness > Other.NameLikeness && Other.NameLikeness
+               ? 0
+               : Margin;
+  };
   bool IsClear = all_of(Donors, [&](const Donor &Other) {
-    return &Other == Best || Measure(Other) < Measure(*Best) - Margin;
+    return &Other == Best || Measure(Other) < Measure(*Best) - Lead(Other);
   });
   return IsClear ? Best : nullptr;
 }
@@ -136,7 +150,7 @@ Expected<Finding> FunctionFinder::findByBody(const Subject &Function,
       if (!commonBasis(Named->Cfg, *Function.Cfg))
         return ByName;
       if (hasFeatures(Named->Cfg))
-        ByName.Resemblance = std::max(Common.OfOld, Common.OfNew);
+        ByName.Resemblance = Common.ofSmaller();
       if (Own >= (Numbered ? 1 : DoubtfulOverlap))
         return ByName;
       Bar = Numbered ? Own + Margin : 2 * DoubtfulOverlap;
@@ -154,7 +168,8 @@ Expected<Finding> FunctionFinder::findByBody(const Subject &Function,
                      "8 MiB are searched by body";
     return ByName;
   }
-  copy_if(Donors, std::back_inserter(Same), std::mem_fn(&Donor::isSameFunction));
+  copy_if(Donors, std::back_inserter(Same),
+          std::mem_fn(&Donor::isSameFunction));
   const Donor *Best = Same.empty()
                           ? clearBest(Donors, std::mem_fn(&Donor::Votes))
                           : clearBest(Same, std::mem_fn(&Donor::merit));
@@ -171,6 +186,7 @@ Expected<Finding> FunctionFinder::findByBody(const Subject &Function,
   Finding Found;
   Found.Function = std::make_shared<FunctionProfile>(std::move(*Profiled));
   Found.Entries = {Best->Entry};
+  Found.Resemblance = Best->Common.ofSmaller();
   Found.FoundBy = Best->isSameFunction() && !Best->StillExists
                       ? Origin::Renamed
                       : Origin::Borrowed;

@@ -38,7 +38,8 @@ int fileFit(const Subject &Function, const FunctionProfile &Profiled) {
 }
 
 /// Whether two entries describe one function, as concatenated profiles do.
-bool isRepeat(const FunctionProfile &A, const FunctionProfile &B, bool IsLocal) {
+bool isRepeat(const FunctionProfile &A, const FunctionProfile &B,
+              bool IsLocal) {
   if (A.Names.front() != B.Names.front() || A.Module != B.Module ||
       A.Guid != B.Guid)
     return false;
@@ -138,7 +139,8 @@ Expected<Finding> FunctionFinder::findByName(const Subject &Function,
     Best = max_element(Ranks) - Ranks.begin();
     for (auto [Other, Rank] : enumerate(Ranks))
       if (Other != Best && Rank == Ranks[Best] &&
-          !(Namesakes[Other].Function.IsIdle && Namesakes[Best].Function.IsIdle)) {
+          !(Namesakes[Other].Function.IsIdle &&
+            Namesakes[Best].Function.IsIdle)) {
         Found.IsAmbiguous = true;
         Found.Doubt = "the profile has several functions of this name, and "
                       "nothing tells which is this one";

@@ -44,7 +44,8 @@ KeyLevel::Keys listed(const BlockKeys &Keys) {
 
 class FingerprintLikeness final : public Likeness {
 public:
-  FingerprintLikeness(const Graph &Old, const Graph &New) : Old(Old), New(New) {}
+  FingerprintLikeness(const Graph &Old, const Graph &New)
+      : Old(Old), New(New) {}
 
   float of(BlockIndex OldBlock, BlockIndex NewBlock) const override {
     const Fingerprint &A = Old.Blocks[OldBlock].Print;
@@ -99,7 +100,8 @@ private:
     for (const Block &B : concat<const Block>(Old.Blocks, New.Blocks)) {
       auto &Row = Weights.emplace_back();
       for (uint16_t Token : B.Print.Tokens)
-        Row.push_back(1 / std::log2(static_cast<float>(2 + std::max(Uses[Token], 2U))));
+        Row.push_back(
+            1 / std::log2(static_cast<float>(2 + std::max(Uses[Token], 2U))));
     }
   }
 
@@ -163,7 +165,9 @@ public:
   }
 
 private:
-  static HashLanes lanes(const Block &B) { return HashLanes(B.Hash.value_or(0)); }
+  static HashLanes lanes(const Block &B) {
+    return HashLanes(B.Hash.value_or(0));
+  }
 
   KeyLevel level(bool WithOperands, bool WithNeighbours) const {
     auto Key = [=](const Block &B) -> uint64_t {
@@ -179,8 +183,8 @@ private:
     return {listed(keysOf(Old, Key)), listed(keysOf(New, Key))};
   }
 
-  /// Instructions a block, from the gaps between offsets; zero if unknown. Debug
-  /// instructions and unlisted blocks inflate it, so it is a weak hint.
+  /// Instructions a block, from the gaps between offsets; zero if unknown.
+  /// Debug instructions and unlisted blocks inflate it, so it is a weak hint.
   static std::vector<float> lengths(const Graph &Cfg) {
     std::vector<std::pair<uint16_t, BlockIndex>> ByOffset;
     for (auto [Index, B] : enumerate(Cfg.Blocks))

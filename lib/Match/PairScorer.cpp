@@ -30,7 +30,8 @@ float PairScorer::agreement(BlockIndex Old, BlockIndex New,
                             Direction Way) const {
   // Each neighbour that agrees takes away a share of the doubt that is left.
   float Doubt = 1;
-  for (const Neighbour &Near : AroundNew.of(New, Way).take_front(MaxNeighbours)) {
+  for (const Neighbour &Near :
+       AroundNew.of(New, Way).take_front(MaxNeighbours)) {
     BlockIndex Partner = Match.Pairs[Near.Block].Old;
     if (Partner == NoBlock || Near.Block == New)
       continue;
@@ -69,16 +70,17 @@ float PairScorer::lookahead(BlockIndex Old, BlockIndex New,
 float PairScorer::support(BlockIndex Old, BlockIndex New) const {
   float Doubt = 1;
   for (Direction Way : AllDirections)
-    Doubt *= 1 - (agreement(Old, New, Way) * (Way <= Predecessors ? 0.8F : 0.4F));
+    Doubt *=
+        1 - (agreement(Old, New, Way) * (Way <= Predecessors ? 0.8F : 0.4F));
   return 1 - Doubt;
 }
 
 // The weights were fitted on all of the benchmark's subjects at once.
 float PairScorer::score(BlockIndex Old, BlockIndex New) const {
-  return (2.4F * Alike.of(Old, New)) +
-         agreement(Old, New, Successors) +
+  return (2.4F * Alike.of(Old, New)) + agreement(Old, New, Successors) +
          (1.2F * agreement(Old, New, Predecessors)) +
-         (0.5F * (agreement(Old, New, LaterIds) + agreement(Old, New, EarlierIds))) +
+         (0.5F *
+          (agreement(Old, New, LaterIds) + agreement(Old, New, EarlierIds))) +
          (0.8F * lookahead(Old, New, Successors)) +
          (0.3F * lookahead(Old, New, Predecessors));
 }

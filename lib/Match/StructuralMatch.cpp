@@ -14,8 +14,8 @@ using namespace llvm;
 namespace stalemate {
 namespace {
 
-/// The least scores for a pair: of a key that is unique in the whole function, of
-/// one that is unique among the unpaired blocks, and grown early or late.
+/// The least scores for a pair: of a key that is unique in the whole function,
+/// of one that is unique among the unpaired blocks, and grown early or late.
 constexpr float SeedScore = 1.7F, LateSeedScore = 2.3F;
 constexpr float ChoosyScore = 3.0F, LenientScore = 1.45F;
 constexpr unsigned UndoRounds = 2;
@@ -34,8 +34,7 @@ class Matcher {
 public:
   Matcher(const Graph &Old, const Graph &New, const Likeness &Alike,
           MatchScope Scope)
-      : New(New), Alike(Alike), Match(Old, New),
-        Scorer(Old, New, Alike, Match),
+      : New(New), Alike(Alike), Match(Old, New), Scorer(Old, New, Alike, Match),
         PairsEntries(Scope == MatchScope::WholeFunction) {}
 
   BlockMatch run() {
@@ -108,7 +107,8 @@ private:
     }
     sort(Seeds);
     for (const Candidate &Seed : reverse(Seeds))
-      if (Seed.Score >= (AmongFree ? LateSeedScore : SeedScore) && areFree(Seed.Old, Seed.New))
+      if (Seed.Score >= (AmongFree ? LateSeedScore : SeedScore) &&
+          areFree(Seed.Old, Seed.New))
         link(Seed.Old, Seed.New);
   }
 
@@ -210,6 +210,10 @@ private:
       float Support = Scorer.support(Pair.Old, B);
       if (PairsEntries && B == EntryBlock)
         Support = std::max(Support, 0.5F);
+      // A profile of executed edges has no neighbours for a block that was
+      // idle.
+      if (Scorer.AroundOld.of(Pair.Old, Predecessors).empty())
+        Support = std::max(Support, 0.2F);
       float Similarity = Alike.of(Pair.Old, B);
       Pair.Similarity = Alike.isIdentical(Pair.Old, B) ? 1 : Similarity;
       // Either kind of evidence is worth a little without the other.

@@ -26,7 +26,8 @@ Surroundings::Surroundings(const Graph &Cfg) {
         if (Position < 0 || Position >= Cfg.size())
           continue;
         BlockIndex Other = ById[Position];
-        auto Gap = static_cast<uint8_t>(Cfg.Blocks[Other].Id - Cfg.Blocks[B].Id);
+        auto Gap =
+            static_cast<uint8_t>(Cfg.Blocks[Other].Id - Cfg.Blocks[B].Id);
         All.push_back({Other, Distance > 1, Gap});
       }
       closeList();
@@ -34,7 +35,8 @@ Surroundings::Surroundings(const Graph &Cfg) {
   }
 }
 
-void Surroundings::addAlongEdges(const Graph &Cfg, BlockIndex B, Direction Way) {
+void Surroundings::addAlongEdges(const Graph &Cfg, BlockIndex B,
+                                 Direction Way) {
   // Through a switch or a common exit, everything is near everything.
   constexpr size_t MaxBridgeDegree = 4;
   auto EdgesOf = [&](BlockIndex From) -> ArrayRef<EdgeIndex> {

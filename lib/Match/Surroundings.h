@@ -8,8 +8,9 @@
 
 namespace stalemate {
 
-/// Block IDs are given in source order, so an edit shifts them but keeps them in
-/// line. They lead to blocks that a profile of executed edges leaves isolated.
+/// Block IDs are given in source order, so an edit shifts them but keeps them
+/// in line. They lead to blocks that a profile of executed edges leaves
+/// isolated.
 enum Direction : uint8_t { Successors, Predecessors, LaterIds, EarlierIds };
 inline constexpr Direction AllDirections[] = {Successors, Predecessors,
                                               LaterIds, EarlierIds};

@@ -47,7 +47,8 @@ unsigned borrowFrom(const Graph &Donor, const Graph &Cfg, BitVector &Wanted,
   std::optional<MatchBasis> Basis = commonBasis(Donor, Piece.Cfg);
   if (!Basis || !Piece.HasBranch)
     return 0;
-  BlockMatch Match = matchBlocks(Donor, Piece.Cfg, *Basis, MatchScope::Fragment);
+  BlockMatch Match =
+      matchBlocks(Donor, Piece.Cfg, *Basis, MatchScope::Fragment);
   Transfer Carried(Donor, Piece.Cfg, Match, *Basis);
   constexpr float MinConfidence = 0.4F;
   unsigned Found = 0;

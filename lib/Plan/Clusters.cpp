@@ -22,7 +22,8 @@ void assignClusters(FunctionProfile &Function) {
   for (BlockIndex B = 0; B < Cfg.size(); ++B)
     IsCold[B] = Cfg.Blocks[B].Count == 0U;
 
-  for (const auto &Cluster : layOut(Cfg, Counts, IsCold, Objective::Stock).Clusters) {
+  for (const auto &Cluster :
+       layOut(Cfg, Counts, IsCold, Objective::Stock).Clusters) {
     std::vector<BlockName> &Names = Function.Clusters.emplace_back();
     for (BlockIndex B : Cluster)
       Names.push_back({Cfg.Blocks[B].Id, 0});

@@ -137,10 +137,8 @@ private:
       return Result.Match.matchedBlocks() > 0 ||
              stop(Verdict::Skipped, "no block matched by ID");
     double BlockShare =
-        static_cast<double>(Result.Match.matchedBlocks()) /
-        Cfg.size();
-    if (Options.MinMatchedBlocks &&
-        BlockShare < *Options.MinMatchedBlocks)
+        static_cast<double>(Result.Match.matchedBlocks()) / Cfg.size();
+    if (Options.MinMatchedBlocks && BlockShare < *Options.MinMatchedBlocks)
       return stop(Verdict::Skipped,
                   formatv("{0:P0} of its blocks matched, and "
                           "-propeller-infer-threshold asks for {1:P0}",
@@ -152,7 +150,8 @@ private:
              stop(Verdict::NotProfiled, "it is not in the profile");
     // Any two bodies share some loads and stores, and a few hashes by chance.
     double ByChance = Result.Basis == MatchBasis::Hashes ? 0.06 : 0.2;
-    Result.IsUnrelated = Resemblance < ByChance && Options.MinMatchedPercent > 0;
+    Result.IsUnrelated =
+        Resemblance < ByChance && Options.MinMatchedPercent > 0;
     constexpr double RoundingSlack = 1e-9;
     if (Percent + RoundingSlack < Options.MinMatchedPercent)
       return stop(Verdict::Skipped,
@@ -171,7 +170,8 @@ private:
     Units Unit(Old);
     Transfer Carried(Old, Cfg, Result.Match, Result.Basis);
     Evidence Known = Carried.evidence(Unit);
-    bool IsEdited = !Result.Match.IsUnchanged && Result.Basis != MatchBasis::BlockIds;
+    bool IsEdited =
+        !Result.Match.IsUnchanged && Result.Basis != MatchBasis::BlockIds;
     BitVector Unfamiliar(Cfg.size());
     for (auto [B, Pair] : enumerate(Result.Match.Pairs))
       Unfamiliar[B] = IsEdited && !Pair.isRecognisable();
@@ -188,7 +188,8 @@ private:
 
   /// Infers counts, having looked elsewhere for the biases of `Open` branches.
   Error solve(Evidence &Known, const BitVector &Open) {
-    Expected<unsigned> Borrowed = borrowBiases(Index, Finder, Cfg, Open, Known, Warn);
+    Expected<unsigned> Borrowed =
+        borrowBiases(Index, Finder, Cfg, Open, Known, Warn);
     if (!Borrowed)
       return Borrowed.takeError();
     Result.BorrowedBranches += *Borrowed;
@@ -243,7 +244,8 @@ private:
 
 } // namespace
 
-bool isLeftToStock(const FunctionProfile &Function, const PlanOptions &Options) {
+bool isLeftToStock(const FunctionProfile &Function,
+                   const PlanOptions &Options) {
   const Graph &Cfg = Function.Cfg;
   if (Function.IsIdle || Cfg.HasFingerprints || Cfg.hasHashes())
     return false;
@@ -256,7 +258,8 @@ Flow Plan::profileCounts(const Graph &Cfg) const {
   return hasCounts() ? scaleFlow(Cfg, Counts, Scale) : Flow();
 }
 
-Expected<Plan> Planner::plan(const Subject &Function, const PlanOptions &Options,
+Expected<Plan> Planner::plan(const Subject &Function,
+                             const PlanOptions &Options,
                              WarningHandler Warn) const {
   return PlanBuilder(Index, Finder, Function, Options, Warn).run();
 }

@@ -63,7 +63,8 @@ std::string summarize(const Plan &Decided, const Graph &Cfg) {
   if (!Decided.Blocks.Clusters.empty())
     OS << "; " << Decided.Blocks.Cold.size() << " cold";
   if (Cfg.isHuge())
-    OS << "; it has over " << Graph::HugeSize << " blocks, so cheaper methods were used";
+    OS << "; it has over " << Graph::HugeSize
+       << " blocks, so cheaper methods were used";
   return Text;
 }
 

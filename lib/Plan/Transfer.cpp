@@ -10,7 +10,8 @@ namespace stalemate {
 static bool isExceptional(const Graph &Cfg, const Edge &E) {
   constexpr float Negligible = 0x1p-12F;
   return Cfg.Blocks[E.Target].IsLandingPad ||
-         (E.Prior > 0 && E.Prior < Negligible && Cfg.Blocks[E.Source].Out.size() == 2);
+         (E.Prior > 0 && E.Prior < Negligible &&
+          Cfg.Blocks[E.Source].Out.size() == 2);
 }
 
 Transfer::Transfer(const Graph &Old, const Graph &New, const BlockMatch &Match,
@@ -61,8 +62,8 @@ void Transfer::pairEdges(BlockIndex NewBlock) {
       LostUntakenEdge[NewBlock] = true;
   }
   // Sampled edges fall a little short of their block.
-  IsExplained[NewBlock] =
-      Was.Count && !LostTakenEdge && (Old.HasFingerprints || Left <= *Was.Count / 2);
+  IsExplained[NewBlock] = Was.Count && !LostTakenEdge &&
+                          (Old.HasFingerprints || Left <= *Was.Count / 2);
 }
 
 bool Transfer::isNewBranch(BlockIndex NewBlock) const {
@@ -99,7 +100,8 @@ BitVector Transfer::reopen(const Flow &Counts, Evidence &Known) const {
   auto Open = [&](BlockIndex B) {
     // A block that running code passed over was seen not to be chosen.
     bool WasPassedOver =
-        wasIdle(B) && any_of(Old.Blocks[Match.Pairs[B].Old].In, [&](EdgeIndex E) {
+        wasIdle(B) &&
+        any_of(Old.Blocks[Match.Pairs[B].Old].In, [&](EdgeIndex E) {
           return Old.Blocks[Old.Edges[E].Source].Count.value_or(0) > 0;
         });
     if (!WasPassedOver)
@@ -123,8 +125,7 @@ BitVector Transfer::reopen(const Flow &Counts, Evidence &Known) const {
         continue;
       if (wasIdle(B))
         Known.Edges[E] = {};
-      if (BlockIndex Next = New.Edges[E].Target;
-          !IsOpen[Next] && wasIdle(Next))
+      if (BlockIndex Next = New.Edges[E].Target; !IsOpen[Next] && wasIdle(Next))
         Open(Next);
     }
   }

@@ -63,6 +63,10 @@ TEST(FunctionFinder, TellsTemplateInstancesApartByTheirArguments) {
             "_ZN4ListI4NodeE3addEv");
 }
 
+TEST(FunctionFinder, TakesASoleBaseNameForTheName) {
+  EXPECT_EQ(find({profiled("_Z1fi", body(1))}, "_Z1fPKc", body(2)), "_Z1fi");
+}
+
 TEST(FunctionFinder, FollowsARenumberedLambda) {
   EXPECT_EQ(find({profiled("_ZZ4mainENK3$_0clEv", body(1)),
                   profiled("_ZZ4mainENK3$_1clEv", body(2))},

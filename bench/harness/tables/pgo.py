@@ -21,6 +21,6 @@ def run(ctx: Context, options: Options) -> None:
             source = old.release.version
             build = partial(methods.stalemate_exact, ctx, new, old.but(variant))
             rows += [Row("stalemate", "Stalemate", source, build),
-                     Row("no-early", "Without early publishing", source,
-                         partial(build, "-stalemate-early=0"))]
+                     Row("override-pgo", "Publishing early over PGO's weights", source,
+                         partial(build, "-stalemate-override-pgo"))]
         compare(ctx, options, f"{new}, every build with instrumented PGO", new, rows)

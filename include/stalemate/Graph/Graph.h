@@ -76,7 +76,8 @@ struct Block {
 };
 
 struct Graph {
-  /// Past this many blocks, near-linear methods take the place of the best ones.
+  /// Past this many blocks, near-linear methods take the place of the best
+  /// ones.
   static constexpr BlockIndex HugeSize = 5000;
 
   std::vector<Block> Blocks;

@@ -31,11 +31,11 @@ struct Evidence {
 inline constexpr double MaxObservedCount = 0x1p42;
 
 /// The flow that disagrees least with the evidence. It enters at the entry and
-/// leaves at blocks without successors. It may also stop in a block that reaches
-/// no exit (an endless loop), and start in one that the entry does not reach. A
-/// block that surely ran keeps some flow, and a way to it from the entry. The
-/// time taken does not depend on the size of the counts. A huge graph gets a
-/// flow that is conserved too, but only near the best.
+/// leaves at blocks without successors. It may also stop in a block that
+/// reaches no exit (an endless loop), and start in one that the entry does not
+/// reach. A block that surely ran keeps some flow, and a way to it from the
+/// entry. The time taken does not depend on the size of the counts. A huge
+/// graph gets a flow that is conserved too, but only near the best.
 Flow inferFlow(const Graph &Cfg, const Evidence &Known);
 
 /// Multiplies a flow by `Factor` and rounds it so that it is conserved wherever

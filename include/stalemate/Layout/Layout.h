@@ -32,7 +32,8 @@ enum class Objective : uint8_t {
 /// One cluster in ext-TSP order, entry first, and the blocks of `IsCold` apart.
 /// Blocks that are neither cold nor counted end the cluster.
 Layout layOut(const Graph &Cfg, const Flow &Counts,
-              const llvm::BitVector &IsCold, Objective Goal = Objective::RealFallThroughs);
+              const llvm::BitVector &IsCold,
+              Objective Goal = Objective::RealFallThroughs);
 
 /// Moves as few blocks as it takes for the layout to be legal: pinned blocks to
 /// the entry's section, and all landing pads to the first section with one.
