@@ -2,6 +2,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/LLVMContext.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
@@ -32,6 +33,9 @@ void exitWithError(Error Fault) {
     WithColor::error(errs(), "stalemate") << Message << '\n';
     sys::RunInterruptHandlers();
   });
+  // Clang's driver catches the exit, and would report it as a crash.
+  if (CrashRecoveryContext *Recovery = CrashRecoveryContext::GetCurrent())
+    Recovery->DumpStackAndCleanupOnFailure = false;
   sys::Process::Exit(1, /*NoCleanup=*/true);
 }
 
