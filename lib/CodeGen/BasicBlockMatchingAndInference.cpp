@@ -34,7 +34,7 @@ bool BasicBlockMatchingAndInference::runOnMachineFunction(MachineFunction &MF) {
   const auto &Loader = getAnalysis<ProfileLoader>();
   Name = MF.getName();
   Decided = {};
-  Current = Snapshot::take(MF, &getAnalysis<MachineBlockHashInfo>());
+  Current = Loader.snapshot(MF, &getAnalysis<MachineBlockHashInfo>());
   if (!Loader.hasProfile()) {
     Decided.Reason = "no profile was given";
   } else if (MF.empty() || MF.getFunction().hasFnAttribute(Attribute::Naked)) {

@@ -83,9 +83,10 @@ public:
     const Function &F = MF.getFunction();
     if (!Loader.hasFingerprints() || MF.size() < 2 ||
         MF.size() > Graph::HugeSize || F.hasOptNone() ||
+        Loader.knowsAsIdle(F) ||
         (F.hasProfileData() && !settings().OverridePgo))
       return false;
-    Snapshot Current = Snapshot::take(MF);
+    Snapshot Current = Loader.snapshot(MF);
     Plan Decided = Loader.plan(F, Current.Cfg, /*WantLayout=*/false);
     if (!Decided.hasCounts() || Decided.Basis != MatchBasis::Fingerprints ||
         Decided.ExactShare + Decided.LooseShare < MinMatchedShare ||

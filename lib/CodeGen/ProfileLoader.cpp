@@ -5,6 +5,7 @@
 #include "stalemate/Graph/Names.h"
 #include "stalemate/Profile/Writer.h"
 #include "llvm/CodeGen/BasicBlockSectionsProfileReader.h"
+#include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
@@ -104,6 +105,16 @@ Subject ProfileLoader::describe(const Function &F) const {
   return Described;
 }
 
+/// A quick test, which spares most functions a second parse.
+static bool mayConcernStock(const ProfileIndex &Index, StringRef Name) {
+  return any_of(Index.lookup(Name), [&](EntryIndex Entry) {
+    bool HasGraph = Index.header(Entry).Scheme == currentScheme() &&
+                    Index.hasLine(Entry, "@graph");
+    bool IsOurs = Index.isIdle(Entry) || HasGraph || Index.hasLine(Entry, "h");
+    return !IsOurs || Index.hasLine(Entry, "t");
+  });
+}
+
 /// LLVM's reader dies on much that ours accepts. It gets a clean copy of just
 /// the directives that its own passes are to carry out.
 void ProfileLoader::feedStockReader(const Module &M, WarningHandler Warn) {
@@ -117,8 +128,12 @@ void ProfileLoader::feedStockReader(const Module &M, WarningHandler Warn) {
   for (const Function &F : M) {
     if (F.isDeclarationForLinker() || !isWritableName(F.getName()))
       continue;
-    Finding Found =
-        orExit(Shared->Plans.finder().findByName(describe(F), Warn));
+    Subject Described = describe(F);
+    if (none_of(Described.Names, [&](StringRef Name) {
+          return mayConcernStock(*Shared->Index, Name);
+        }))
+      continue;
+    Finding Found = orExit(Shared->Plans.finder().findByName(Described, Warn));
     if (!Found.Function)
       continue;
     FunctionProfile Prefetches;
@@ -140,7 +155,23 @@ void ProfileLoader::feedStockReader(const Module &M, WarningHandler Warn) {
 }
 
 bool ProfileLoader::hasFingerprints() const {
-  return Shared && Shared->Index->header().Scheme == currentScheme();
+  return Shared && Shared->Index->hasFingerprints();
+}
+
+bool ProfileLoader::knowsAsIdle(const Function &F) const {
+  const ProfileIndex &Index = *Shared->Index;
+  auto Entries = Index.lookup(F.getName());
+  return !Entries.empty() && !isNumbered(F.getName()) &&
+         all_of(Entries, [&](EntryIndex Entry) { return Index.isIdle(Entry); });
+}
+
+Snapshot ProfileLoader::snapshot(MachineFunction &MF,
+                                 MachineBlockHashInfo *Hashes) const {
+  if (hasProfile() && !hasFingerprints())
+    return Snapshot::take(MF, Hashes, nullptr);
+  if (std::exchange(Printed, &MF.getFunction()) != &MF.getFunction())
+    Prints.emplace(MF.getDataLayout());
+  return Snapshot::take(MF, Hashes, &*Prints);
 }
 
 Plan ProfileLoader::plan(const Function &F, const Graph &Cfg,
@@ -180,6 +211,7 @@ bool ProfileLoader::doFinalization(Module &M) {
          "are left alone; was it made by another LLVM, or for another target?")
             .str());
   Related = Unrelated = 0;
+  Printed = nullptr;
   return false;
 }
 

@@ -1,6 +1,8 @@
 #ifndef STALEMATE_LIB_CODEGEN_PROFILELOADER_H
 #define STALEMATE_LIB_CODEGEN_PROFILELOADER_H
 
+#include "Fingerprinter.h"
+#include "stalemate/CodeGen/Snapshot.h"
 #include "stalemate/Plan/Plan.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringMap.h"
@@ -30,6 +32,11 @@ public:
 
   bool hasProfile() const { return Shared != nullptr; }
   bool hasFingerprints() const;
+  /// Whether the profile has the function's name, and only as idle.
+  bool knowsAsIdle(const llvm::Function &F) const;
+  /// With fingerprints, unless the profile has none to compare them with.
+  Snapshot snapshot(llvm::MachineFunction &MF,
+                    llvm::MachineBlockHashInfo *Hashes = nullptr) const;
   /// Ends the compile if the function's profile is malformed.
   Plan plan(const llvm::Function &F, const Graph &Cfg, bool WantLayout) const;
   /// The module's function that a profile means by `Name`; null if it has none,
@@ -56,6 +63,9 @@ private:
   llvm::DenseMap<const llvm::Function *, std::shared_ptr<const FunctionProfile>>
       LeftToStock;
   std::unique_ptr<llvm::MemoryBuffer> StockProfile;
+  /// Kept from a function's early snapshot to its late one.
+  mutable std::optional<Fingerprinter> Prints;
+  mutable const llvm::Function *Printed = nullptr;
   /// How many functions were compared by hash, by what came of it.
   mutable unsigned Related = 0, Unrelated = 0;
 };

@@ -93,13 +93,18 @@ void addFinalFacts(const MachineBasicBlock &MBB, Block &B) {
 } // namespace
 
 Snapshot Snapshot::take(MachineFunction &MF, MachineBlockHashInfo *Hashes) {
+  Fingerprinter Prints(MF.getDataLayout());
+  return take(MF, Hashes, &Prints);
+}
+
+Snapshot Snapshot::take(MachineFunction &MF, MachineBlockHashInfo *Hashes,
+                        Fingerprinter *Prints) {
   Snapshot Function;
   Graph &Cfg = Function.Cfg;
-  Cfg.HasFingerprints = true;
+  Cfg.HasFingerprints = Prints != nullptr;
   Cfg.Context = hashUsers(MF.getFunction());
   Cfg.Blocks.reserve(MF.size());
   std::vector<BlockIndex> IndexOfNumber(MF.getNumBlockIDs());
-  Fingerprinter Prints(MF.getDataLayout());
   for (MachineBasicBlock &MBB : MF) {
     std::optional<UniqueBBID> Id = MBB.getBBID();
     IndexOfNumber[MBB.getNumber()] =
@@ -108,12 +113,14 @@ Snapshot Snapshot::take(MachineFunction &MF, MachineBlockHashInfo *Hashes) {
     Block &B = Cfg.Blocks.back();
     B.IsLandingPad = MBB.isEHPad();
     B.JumpsIndirectly = jumpsIndirectly(MBB);
-    Prints.describe(MBB, B);
+    if (Prints)
+      Prints->describe(MBB, B);
     if (MF.getProperties().hasNoVRegs())
       addFinalFacts(MBB, B);
   }
   addEdges(Function, IndexOfNumber);
-  labelEdges(Function);
+  if (Prints)
+    labelEdges(Function);
   if (Hashes)
     addHashes(Function, *Hashes);
   return Function;

@@ -37,6 +37,12 @@ std::string baseName(StringRef Symbol) {
   return Base ? Base.get() : Name;
 }
 
+bool isNumbered(StringRef Name) {
+  return Name != stableName(Name) ||
+         (Name.starts_with("_Z") &&
+          (Name.contains("$_") || Name.contains("Ul") || Name.contains("Ut")));
+}
+
 uint32_t hashName(StringRef Name) {
   return static_cast<uint32_t>(xxh3_64bits(stableName(Name)));
 }

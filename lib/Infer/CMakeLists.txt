@@ -1,6 +1,6 @@
 stalemate_add_room(Infer
-  SOURCES Balance.cpp FlowNetwork.cpp Inference.cpp Routes.cpp MarkovChain.cpp Minimize.cpp SampleFit.cpp
-          SampleModel.cpp
+  SOURCES Balance.cpp FlowNetwork.cpp Inference.cpp Routes.cpp MarkovChain.cpp Minimize.cpp
+          SampleFit.cpp SampleModel.cpp
   USES Graph)
 
 # Only LEMON's header-only network simplex is used.
@@ -10,3 +10,7 @@ if(NOT LEMON_INCLUDE_DIR)
                       "liblemon-dev (scripts/setup does), or pass -DLEMON_INCLUDE_DIR=<dir>.")
 endif()
 target_include_directories(StalemateInfer SYSTEM PRIVATE "${LEMON_INCLUDE_DIR}")
+# Nothing that is used throws, but g++ refuses the `try` blocks in LEMON's other headers. It also
+# warns about the nodes that LEMON fills in after adding them.
+set_source_files_properties(FlowNetwork.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_OPTIONS "-fexceptions;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")

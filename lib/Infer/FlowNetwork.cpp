@@ -4,6 +4,7 @@
 // target, and one that charges for the rest.
 
 #include "FlowNetwork.h"
+#include "Routes.h"
 #include "llvm/ADT/STLExtras.h"
 #include <lemon/network_simplex.h>
 #include <lemon/smart_graph.h>
@@ -41,27 +42,26 @@ public:
       Net.addNode();
   }
 
-  /// Links are numbered in the order in which they are added.
-  void addLink(unsigned From, unsigned To, const Price &Cost) {
+  /// solve() adds the link's flow to `*Count`, if there is one.
+  void addLink(unsigned From, unsigned To, const Price &Cost,
+               uint64_t *Count = nullptr) {
     constexpr int64_t Unbounded = INT64_MAX;
-    FirstArcs.push_back(Net.arcNum());
+    int First = Net.arcNum();
     if (Cost.Target > 0)
       addArc(From, To, static_cast<int64_t>(Cost.Target), -Cost.Under);
     addArc(From, To, Unbounded, Cost.Over);
-    Lower[Network::arcFromId(FirstArcs.back())] = Cost.IsRequired;
+    Lower[Network::arcFromId(First)] = Cost.IsRequired;
+    Counts.resize(Net.arcNum(), Count);
   }
 
-  /// The flow on each link. There always is one: every block lies on a cycle
-  /// through the hub, and no unbounded arc pays.
-  std::vector<uint64_t> solve() {
+  /// There always is a solution: every required link lies on a cycle through
+  /// the hub, and no unbounded arc pays.
+  void solve() {
     lemon::NetworkSimplex<Network, int64_t, int64_t> Solver(Net);
     Solver.lowerMap(Lower).upperMap(Upper).costMap(Costs).run();
-    std::vector<uint64_t> Flows(FirstArcs.size());
-    FirstArcs.push_back(Net.arcNum());
-    for (size_t Link = 0; Link < Flows.size(); ++Link)
-      for (int Arc = FirstArcs[Link]; Arc < FirstArcs[Link + 1]; ++Arc)
-        Flows[Link] += Solver.flow(Network::arcFromId(Arc));
-    return Flows;
+    for (auto [Arc, Count] : enumerate(Counts))
+      if (Count)
+        *Count += Solver.flow(Network::arcFromId(static_cast<int>(Arc)));
   }
 
 private:
@@ -75,8 +75,36 @@ private:
 
   Network Net;
   Network::ArcMap<int64_t> Lower{Net}, Upper{Net}, Costs{Net};
-  std::vector<int> FirstArcs;
+  /// By arc.
+  std::vector<uint64_t *> Counts;
 };
+
+/// The blocks that are worth solving for: those where flow is wanted, their
+/// successors, and a way into and out of each. Most of a function is none of
+/// these.
+std::vector<bool> blocksInPlay(const Graph &Cfg, const Terminals &Ends,
+                               ArrayRef<Price> BlockPrices,
+                               ArrayRef<Price> EdgePrices) {
+  auto IsWanted = [](const Price &Cost) {
+    return Cost.Target > 0 || Cost.IsRequired;
+  };
+  std::vector<bool> InPlay(Cfg.size());
+  Flow Wanted;
+  for (auto [B, Cost] : enumerate(BlockPrices))
+    InPlay[B] = IsWanted(Cost);
+  for (auto [E, Cost] : zip_equal(Cfg.Edges, EdgePrices)) {
+    Wanted.Edges.push_back(IsWanted(Cost));
+    if (IsWanted(Cost) || IsWanted(BlockPrices[E.Source]))
+      InPlay[E.Source] = InPlay[E.Target] = true;
+  }
+  for (const Routes &Ways :
+       {Routes(Cfg, Wanted, Ends.MayStart, Routes::FromRoots),
+        Routes(Cfg, Wanted, Ends.MayStop, Routes::ToRoots)})
+    for (BlockIndex B : reverse(Ways.Order))
+      if (InPlay[B])
+        InPlay[Ways.Parent[B]] = true;
+  return InPlay;
+}
 
 } // namespace
 
@@ -112,29 +140,36 @@ bool Terminals::conserves(const Graph &Cfg, const Flow &Counts) const {
 
 Flow cheapestFlow(const Graph &Cfg, const Terminals &Ends,
                   ArrayRef<Price> BlockPrices, ArrayRef<Price> EdgePrices) {
-  auto Top = [](BlockIndex B) { return 2 * B; };
-  auto Bottom = [](BlockIndex B) { return 2 * B + 1; };
-  const unsigned Hub = 2 * Cfg.size();
-  Circulation Network(Hub + 1);
+  std::vector<bool> InPlay = blocksInPlay(Cfg, Ends, BlockPrices, EdgePrices);
+  constexpr unsigned Hub = 0;
+  unsigned Nodes = Hub + 1;
+  std::vector<unsigned> Top(Cfg.size());
   for (BlockIndex B = 0; B < Cfg.size(); ++B)
-    Network.addLink(Top(B), Bottom(B), BlockPrices[B]);
-  for (auto [E, Cost] : zip_equal(Cfg.Edges, EdgePrices))
-    Network.addLink(Bottom(E.Source), Top(E.Target), Cost);
-  // Dearer than a guess and cheaper than an observation, so that flow ends in
-  // mid-function only where it was seen to.
-  constexpr int64_t IrregularEnd = 400;
+    if (InPlay[B])
+      Top[B] = std::exchange(Nodes, Nodes + 2);
+  auto Bottom = [&](BlockIndex B) { return Top[B] + 1; };
+
+  Flow Counts{std::vector<uint64_t>(Cfg.size()),
+              std::vector<uint64_t>(Cfg.Edges.size())};
+  Circulation Network(Nodes);
   for (BlockIndex B = 0; B < Cfg.size(); ++B) {
+    if (!InPlay[B])
+      continue;
+    Network.addLink(Top[B], Bottom(B), BlockPrices[B], &Counts.Blocks[B]);
+    for (EdgeIndex E : Cfg.Blocks[B].Out)
+      if (BlockIndex Next = Cfg.Edges[E].Target; InPlay[Next])
+        Network.addLink(Bottom(B), Top[Next], EdgePrices[E], &Counts.Edges[E]);
+    // Dearer than a guess and cheaper than an observation, so that flow ends in
+    // mid-function only where it was seen to.
+    constexpr int64_t IrregularEnd = 400;
     if (Ends.MayStart[B])
-      Network.addLink(Hub, Top(B), {0, 0, B == EntryBlock ? 0 : IrregularEnd});
+      Network.addLink(Hub, Top[B], {0, 0, B == EntryBlock ? 0 : IrregularEnd});
     if (Ends.MayStop[B])
       Network.addLink(Bottom(B), Hub,
                       {0, 0, Cfg.Blocks[B].Out.empty() ? 0 : IrregularEnd});
   }
-
-  std::vector<uint64_t> Flows = Network.solve();
-  ArrayRef<uint64_t> Links = Flows;
-  return {Links.take_front(Cfg.size()).vec(),
-          Links.slice(Cfg.size(), Cfg.Edges.size()).vec()};
+  Network.solve();
+  return Counts;
 }
 
 } // namespace stalemate

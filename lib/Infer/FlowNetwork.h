@@ -24,7 +24,8 @@ struct Terminals {
   bool conserves(const Graph &Cfg, const Flow &Counts) const;
 };
 
-/// The conserved flow of least total price.
+/// The conserved flow of least total price, among those that keep close to
+/// where flow is wanted.
 Flow cheapestFlow(const Graph &Cfg, const Terminals &Ends,
                   llvm::ArrayRef<Price> BlockPrices,
                   llvm::ArrayRef<Price> EdgePrices);

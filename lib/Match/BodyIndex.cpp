@@ -9,9 +9,7 @@
 using namespace llvm;
 
 namespace stalemate {
-namespace {
 
-/// Keys that are seldom found in two unrelated functions.
 Bag rareKeys(const Graph &Cfg, MatchBasis Basis) {
   Bag Keys;
   for (const Block &B : Cfg.Blocks) {
@@ -25,6 +23,8 @@ Bag rareKeys(const Graph &Cfg, MatchBasis Basis) {
   }
   return distinct(std::move(Keys));
 }
+
+namespace {
 
 /// Features of every strength, so that overlap falls off gradually with edits.
 Bag features(const Graph &Cfg, MatchBasis Basis) {

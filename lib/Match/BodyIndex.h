@@ -10,6 +10,9 @@
 
 namespace stalemate {
 
+/// Keys that are seldom found in two unrelated functions.
+Bag rareKeys(const Graph &Cfg, MatchBasis Basis);
+
 /// How much of two bodies is common, ignoring their edges.
 Overlap overlap(const Graph &Old, const Graph &New);
 

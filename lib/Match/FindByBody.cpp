@@ -40,19 +40,11 @@ struct Donor {
       return true;
     if (NameLikeness)
       return Common.mutual() >= (*NameLikeness >= 0.7 ? 0.2 : 0.35);
-    return (Common.mutual() >= 0.9 && Votes >= 0.5) ||
+    return (Common.mutual() >= 0.9 && Votes >= 0.5 && !StillExists) ||
            (Common.mutual() >= 0.6 && Votes >= 2);
   }
   bool sharesCode() const { return Votes >= 1.5 && Common.OfNew >= 0.35; }
 };
-
-/// Lambdas and unnamed types are numbered in source order, so that adding one
-/// hands the names of the later ones on.
-bool isNumbered(StringRef Name) {
-  return Name != stableName(Name) ||
-         (Name.starts_with("_Z") &&
-          (Name.contains("$_") || Name.contains("Ul") || Name.contains("Ut")));
-}
 
 std::vector<Donor> findDonors(const ProfileIndex &Index,
                               const BodyIndex &Bodies,
@@ -118,9 +110,13 @@ std::vector<EntryIndex>
 FunctionFinder::findSharing(const Graph &Fragment) const {
   // One block that a single other function has too is enough.
   constexpr double MinVotes = 0.45;
+  // The time goes by the donor's size, and a large one shares blocks by chance.
+  constexpr double BytesPerVote = 4096;
   std::vector<EntryIndex> Entries;
   for (const BodyIndex::Hit &Hit : bodies().sharing(Fragment))
-    if (Hit.Score >= MinVotes)
+    if (Hit.Score >= MinVotes &&
+        Hit.Score * BytesPerVote >=
+            static_cast<double>(Index.text(Hit.Entry).size()))
       Entries.push_back(Hit.Entry);
   return Entries;
 }
@@ -145,10 +141,14 @@ Expected<Finding> FunctionFinder::findByBody(const Subject &Function,
         return ByName;
       Bar = 0.8;
     } else {
+      std::optional<MatchBasis> Basis = commonBasis(Named->Cfg, *Function.Cfg);
+      // Whole blocks are quicker to compare, and mostly settle it.
+      if (!Basis || (!Numbered && Overlap(rareKeys(Named->Cfg, *Basis),
+                                          rareKeys(*Function.Cfg, *Basis))
+                                          .mutual() >= DoubtfulOverlap))
+        return ByName;
       Overlap Common = overlap(Named->Cfg, *Function.Cfg);
       double Own = Common.mutual();
-      if (!commonBasis(Named->Cfg, *Function.Cfg))
-        return ByName;
       if (hasFeatures(Named->Cfg))
         ByName.Resemblance = Common.ofSmaller();
       if (Own >= (Numbered ? 1 : DoubtfulOverlap))

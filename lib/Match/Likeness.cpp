@@ -91,42 +91,52 @@ private:
             listed(Shape)};
   }
 
-  /// Rare tokens say more than common ones.
-  void weighTokens() const {
+  struct Sketch {
+    /// By token: rare ones say more than common ones.
+    SmallVector<float, Fingerprint::MaxTokens> Weights;
+    float Total = 0;
+    /// Rules most tokens out at once.
+    uint64_t Mask = 0;
+  };
+
+  static uint64_t bitOf(uint16_t Token) { return uint64_t{1} << (Token % 64); }
+
+  void sketchBlocks() const {
     DenseMap<uint32_t, unsigned> Uses;
     for (const Block &B : concat<const Block>(Old.Blocks, New.Blocks))
       for (uint16_t Token : B.Print.Tokens)
         ++Uses[Token];
+    Sketches.reserve(Old.size() + New.size());
     for (const Block &B : concat<const Block>(Old.Blocks, New.Blocks)) {
-      auto &Row = Weights.emplace_back();
-      for (uint16_t Token : B.Print.Tokens)
-        Row.push_back(
+      Sketch &Drawn = Sketches.emplace_back();
+      for (uint16_t Token : B.Print.Tokens) {
+        Drawn.Total += Drawn.Weights.emplace_back(
             1 / std::log2(static_cast<float>(2 + std::max(Uses[Token], 2U))));
+        Drawn.Mask |= bitOf(Token);
+      }
     }
   }
 
   float tokenOverlap(BlockIndex OldBlock, BlockIndex NewBlock) const {
-    if (Weights.empty())
-      weighTokens();
-    const auto &A = Old.Blocks[OldBlock].Print.Tokens;
-    const auto &B = New.Blocks[NewBlock].Print.Tokens;
-    float Shared = 0, Total = 0;
-    for (float Weight : Weights[OldBlock])
-      Total += Weight;
-    for (float Weight : Weights[Old.size() + NewBlock])
-      Total += Weight;
-    for (size_t I = 0, J = 0; I < A.size() && J < B.size();) {
-      if (A[I] == B[J])
-        Shared += Weights[OldBlock][I];
-      ++(A[I] <= B[J] ? I : J);
-    }
-    return Total > 0 ? 2 * Shared / Total : 0;
+    if (Sketches.empty())
+      sketchBlocks();
+    const Sketch &Was = Sketches[OldBlock],
+                 &Is = Sketches[Old.size() + NewBlock];
+    if ((Was.Mask & Is.Mask) == 0)
+      return 0;
+    float Shared = 0;
+    for (auto [Token, Weight] :
+         zip(Old.Blocks[OldBlock].Print.Tokens, Was.Weights))
+      if ((Is.Mask & bitOf(Token)) &&
+          is_contained(New.Blocks[NewBlock].Print.Tokens, Token))
+        Shared += Weight;
+    return 2 * Shared / (Was.Total + Is.Total);
   }
 
   const Graph &Old, &New;
-  /// Of the old blocks' tokens, then the new ones'. Unchanged functions, which
-  /// are the most, never need them.
-  mutable std::vector<SmallVector<float, Fingerprint::MaxTokens>> Weights;
+  /// Of the old blocks, then the new ones. Unchanged functions, which are the
+  /// most, never need them.
+  mutable std::vector<Sketch> Sketches;
 };
 
 class HashLikeness final : public Likeness {

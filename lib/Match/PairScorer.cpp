@@ -46,7 +46,7 @@ float PairScorer::agreement(BlockIndex Old, BlockIndex New,
 
 float PairScorer::lookahead(BlockIndex Old, BlockIndex New,
                             Direction Way) const {
-  constexpr size_t MaxCompared = 10;
+  constexpr size_t MaxCompared = 8;
   ArrayRef<Neighbour> OldNear = AroundOld.of(Old, Way).take_front(MaxCompared);
   ArrayRef<Neighbour> NewNear = AroundNew.of(New, Way).take_front(MaxCompared);
   // By the old block's neighbours, since a profile may omit edges.
@@ -77,12 +77,15 @@ float PairScorer::support(BlockIndex Old, BlockIndex New) const {
 
 // The weights were fitted on all of the benchmark's subjects at once.
 float PairScorer::score(BlockIndex Old, BlockIndex New) const {
-  return (2.4F * Alike.of(Old, New)) + agreement(Old, New, Successors) +
+  auto [Slot, IsNew] = Looks.try_emplace({Old, New});
+  if (IsNew)
+    Slot->second = (2.4F * Alike.of(Old, New)) +
+                   (0.8F * lookahead(Old, New, Successors)) +
+                   (0.3F * lookahead(Old, New, Predecessors));
+  return Slot->second + agreement(Old, New, Successors) +
          (1.2F * agreement(Old, New, Predecessors)) +
          (0.5F *
-          (agreement(Old, New, LaterIds) + agreement(Old, New, EarlierIds))) +
-         (0.8F * lookahead(Old, New, Successors)) +
-         (0.3F * lookahead(Old, New, Predecessors));
+          (agreement(Old, New, LaterIds) + agreement(Old, New, EarlierIds)));
 }
 
 } // namespace stalemate

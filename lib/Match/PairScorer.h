@@ -3,6 +3,7 @@
 
 #include "Likeness.h"
 #include "Surroundings.h"
+#include "llvm/ADT/DenseMap.h"
 
 namespace stalemate {
 
@@ -28,6 +29,8 @@ private:
 
   const Likeness &Alike;
   const BlockMatch &Match;
+  /// By pair, the part of its score that does not depend on other pairs.
+  mutable llvm::DenseMap<std::pair<BlockIndex, BlockIndex>, float> Looks;
 };
 
 } // namespace stalemate

@@ -34,15 +34,12 @@ class Matcher {
 public:
   Matcher(const Graph &Old, const Graph &New, const Likeness &Alike,
           MatchScope Scope)
-      : New(New), Alike(Alike), Match(Old, New), Scorer(Old, New, Alike, Match),
+      : Old(Old), New(New), Alike(Alike), Match(Old, New),
+        Scorer(Old, New, Alike, Match),
         PairsEntries(Scope == MatchScope::WholeFunction) {}
 
   BlockMatch run() {
     std::vector<KeyLevel> Levels = Alike.keyLevels();
-    for (KeyLevel &Level : Levels) {
-      sort(Level.Old);
-      sort(Level.New);
-    }
     if (PairsEntries)
       link(EntryBlock, EntryBlock);
     for (bool AmongFree : {false, true})
@@ -62,6 +59,10 @@ private:
     return Match.NewOf[OldBlock] == NoBlock && !Match.Pairs[NewBlock];
   }
 
+  bool isIdle(BlockIndex OldBlock) const {
+    return Old.Blocks[OldBlock].Count == 0U;
+  }
+
   void link(BlockIndex OldBlock, BlockIndex NewBlock) {
     Match.link(NewBlock, {OldBlock});
     Unexplored.push_back(NewBlock);
@@ -72,37 +73,40 @@ private:
     Match.Pairs[NewBlock] = {};
   }
 
-  /// The one block with the key at the head of `Keys`, which loses that key.
-  template <typename Predicate>
-  static BlockIndex takeSole(ArrayRef<std::pair<uint64_t, BlockIndex>> &Keys,
-                             Predicate Counts) {
-    BlockIndex Sole = NoBlock;
-    unsigned Found = 0;
-    for (uint64_t Key = Keys.front().first;
-         !Keys.empty() && Keys.front().first == Key; Keys = Keys.drop_front())
-      if (Counts(Keys.front().second)) {
-        Sole = Keys.front().second;
-        ++Found;
-      }
-    return Found == 1 ? Sole : NoBlock;
-  }
-
   /// Pairs blocks whose key is unique: among all blocks, or the unpaired ones.
   void seed(const KeyLevel &Level, bool AmongFree) {
-    ArrayRef OldKeys = Level.Old, NewKeys = Level.New;
+    // By key, its sole block on each side; `Several` if there are more.
+    constexpr BlockIndex Several = NoBlock - 1;
+    DenseMap<uint64_t, std::array<BlockIndex, 2>> Owners;
+    // The top bit would let a key be one that the map reserves.
+    auto Slot = [](uint64_t Key) { return Key & INT64_MAX; };
+    for (auto [Key, B] : Level.New)
+      if (!Match.Pairs[B])
+        Owners.try_emplace(Slot(Key), std::array{NoBlock, NoBlock});
+    if (Owners.empty())
+      return;
+    auto Note = [&](uint64_t Key, size_t Side, BlockIndex B) {
+      if (auto Found = Owners.find(Slot(Key)); Found != Owners.end())
+        Found->second[Side] = Found->second[Side] == NoBlock ? B : Several;
+    };
+    for (auto [Key, B] : Level.Old)
+      if (!AmongFree || Match.NewOf[B] == NoBlock)
+        Note(Key, 0, B);
+    for (auto [Key, B] : Level.New)
+      if (!AmongFree || !Match.Pairs[B])
+        Note(Key, 1, B);
+
     std::vector<Candidate> Seeds;
-    while (!OldKeys.empty() && !NewKeys.empty()) {
-      uint64_t OldKey = OldKeys.front().first, NewKey = NewKeys.front().first;
-      BlockIndex Was = NoBlock, Is = NoBlock;
-      if (OldKey <= NewKey)
-        Was = takeSole(OldKeys, [&](BlockIndex B) {
-          return !AmongFree || Match.NewOf[B] == NoBlock;
-        });
-      if (NewKey <= OldKey)
-        Is = takeSole(NewKeys, [&](BlockIndex B) {
-          return !AmongFree || !Match.Pairs[B];
-        });
-      if (Was != NoBlock && Is != NoBlock && areFree(Was, Is))
+    for (auto [Key, Is] : Level.New) {
+      if (Match.Pairs[Is])
+        continue;
+      auto [Was, Sole] = Owners.at(Slot(Key));
+      if (Was >= Several || Sole != Is || !areFree(Was, Is))
+        continue;
+      // Most are identical, and would pass whatever surrounds them.
+      if (Alike.isIdentical(Was, Is))
+        link(Was, Is);
+      else
         Seeds.push_back({Scorer.score(Was, Is), Was, Is});
     }
     sort(Seeds);
@@ -116,7 +120,7 @@ private:
   template <typename Visitor>
   void forFreeNeighbours(BlockIndex NewBlock, Visitor Visit) const {
     // The cases of a huge switch are reached by their keys and IDs instead.
-    constexpr size_t MaxCombinations = 1024;
+    constexpr size_t MaxCombinations = 256;
     BlockIndex OldBlock = Match.Pairs[NewBlock].Old;
     SmallVector<BlockIndex, 16> OldFree, NewFree;
     for (Direction Way : AllDirections) {
@@ -142,6 +146,10 @@ private:
     while (true) {
       for (BlockIndex B : Unexplored)
         forFreeNeighbours(B, [&](BlockIndex Was, BlockIndex Is) {
+          // Most blocks are idle, and among those only sure pairs are of use.
+          if (isIdle(Was) && isIdle(Match.Pairs[B].Old) &&
+              !Alike.isIdentical(Was, Is))
+            return;
           float Score = Scorer.score(Was, Is);
           if (Score >= LenientScore)
             Queue.push({Score, Was, Is});
@@ -156,14 +164,20 @@ private:
     }
   }
 
+  /// What a rival has to beat.
+  float scoreOf(BlockIndex NewBlock) const {
+    const BlockPair &Pair = Match.Pairs[NewBlock];
+    return Pair ? Scorer.score(Pair.Old, NewBlock) : LenientScore;
+  }
+
   /// Whether another old block, found by way of the neighbours, suits
   /// `NewBlock` better than it suits its own partner, and better than the
   /// partner of `NewBlock` does.
-  BlockIndex findRival(BlockIndex NewBlock, ArrayRef<float> Scores) const {
+  BlockIndex findRival(BlockIndex NewBlock) const {
     constexpr size_t MaxNeighbours = 8;
     constexpr float Margin = 0.05F;
     BlockIndex Rival = NoBlock;
-    float Best = Scores[NewBlock] + Margin;
+    float Best = scoreOf(NewBlock) + Margin;
     for (auto [Way, Back] : {std::pair(Predecessors, Successors),
                              std::pair(Successors, Predecessors)})
       for (const Neighbour &Near :
@@ -177,29 +191,49 @@ private:
           if (Holder == NewBlock || (PairsEntries && Holder == EntryBlock))
             continue;
           float Score = Scorer.score(Other.Block, NewBlock);
-          if (Score > Best && (Holder == NoBlock || Score > Scores[Holder]))
+          if (Score > Best && (Holder == NoBlock || Score > scoreOf(Holder)))
             std::tie(Best, Rival) = std::pair(Score, Other.Block);
         }
       }
     return Rival;
   }
 
+  /// Whether no rival is worth looking for: the pair is identical and its
+  /// paired neighbours agree, or nothing around it ran.
+  bool isSettled(BlockIndex NewBlock) const {
+    const BlockPair &Pair = Match.Pairs[NewBlock];
+    bool Agrees = Pair && Alike.isIdentical(Pair.Old, NewBlock);
+    bool IsIdle = !Pair || isIdle(Pair.Old);
+    for (Direction Way : {Successors, Predecessors})
+      for (const Neighbour &Near : Scorer.AroundNew.of(NewBlock, Way)) {
+        BlockIndex Partner = Match.Pairs[Near.Block].Old;
+        if (Near.IsFar || Partner == NoBlock)
+          continue;
+        const Neighbour *Same =
+            Agrees ? Scorer.AroundOld.find(Pair.Old, Way, Partner) : nullptr;
+        Agrees = Same && Same->Label == Near.Label;
+        IsIdle &= isIdle(Partner);
+      }
+    return Agrees || IsIdle;
+  }
+
   bool undoBeatenPairs() {
-    std::vector<float> Scores(New.size(), LenientScore);
-    for (BlockIndex B = 0; B < New.size(); ++B)
-      if (Match.Pairs[B])
-        Scores[B] = Scorer.score(Match.Pairs[B].Old, B);
     std::vector<BlockIndex> Beaten;
     for (BlockIndex B = PairsEntries; B < New.size(); ++B)
-      if (BlockIndex Rival = findRival(B, Scores); Rival != NoBlock)
+      if (BlockIndex Rival = isSettled(B) ? NoBlock : findRival(B);
+          Rival != NoBlock)
         append_range(Beaten, std::array{B, Match.NewOf[Rival]});
+    erase(Beaten, NoBlock);
     for (BlockIndex B : Beaten)
-      if (B != NoBlock && Match.Pairs[B])
-        unlink(B);
-    Queue = {};
-    for (BlockIndex B = 0; B < New.size(); ++B)
       if (Match.Pairs[B])
-        Unexplored.push_back(B);
+        unlink(B);
+    for (BlockIndex B : Beaten)
+      for (Direction Way : AllDirections)
+        for (const Neighbour &Near : Scorer.AroundNew.of(B, Way))
+          if (Match.Pairs[Near.Block])
+            Unexplored.push_back(Near.Block);
+    sort(Unexplored);
+    Unexplored.erase(llvm::unique(Unexplored), Unexplored.end());
     return !Beaten.empty();
   }
 
@@ -222,7 +256,7 @@ private:
     }
   }
 
-  const Graph &New;
+  const Graph &Old, &New;
   const Likeness &Alike;
   BlockMatch Match;
   PairScorer Scorer;

@@ -75,7 +75,7 @@ Expected<unsigned> borrowBiases(const ProfileIndex &Index,
                                 const FunctionFinder &Finder, const Graph &Cfg,
                                 BitVector Wanted, Evidence &Known,
                                 WarningHandler Warn) {
-  constexpr size_t MaxDonors = 8;
+  constexpr size_t MaxDonors = 4;
   // A callee may be inlined more than once, and matching is one to one.
   constexpr unsigned MaxCopies = 3;
   Fragment Unmatched(Cfg, Wanted);

@@ -170,30 +170,28 @@ private:
     Units Unit(Old);
     Transfer Carried(Old, Cfg, Result.Match, Result.Basis);
     Evidence Known = Carried.evidence(Unit);
-    bool IsEdited =
-        !Result.Match.IsUnchanged && Result.Basis != MatchBasis::BlockIds;
-    BitVector Unfamiliar(Cfg.size());
-    for (auto [B, Pair] : enumerate(Result.Match.Pairs))
-      Unfamiliar[B] = IsEdited && !Pair.isRecognisable();
-    if (Error Fault = solve(Known, Unfamiliar))
-      return Fault;
-    if (IsEdited)
-      if (BitVector Open = Carried.reopen(Result.Counts, Known); Open.any())
-        if (Error Fault = solve(Known, Open.reset(Unfamiliar)))
-          return Fault;
+    Result.Counts = inferFlow(Cfg, Known);
+    if (!Result.Match.IsUnchanged && Result.Basis != MatchBasis::BlockIds)
+      if (Error Fault = refine(Carried, Known))
+        return Fault;
     Result.Scale = Unit.scale();
     Result.IsCold = Carried.coldBlocks(Result.Counts);
     return Error::success();
   }
 
-  /// Infers counts, having looked elsewhere for the biases of `Open` branches.
-  Error solve(Evidence &Known, const BitVector &Open) {
-    Expected<unsigned> Borrowed =
-        borrowBiases(Index, Finder, Cfg, Open, Known, Warn);
-    if (!Borrowed)
-      return Borrowed.takeError();
-    Result.BorrowedBranches += *Borrowed;
-    Result.Counts = inferFlow(Cfg, Known);
+  /// Looks elsewhere for the biases of the branches that turn out to matter,
+  /// and of which the function's own profile says nothing.
+  Error refine(const Transfer &Carried, Evidence &Known) {
+    BitVector Open = Carried.reopen(Result.Counts, Known);
+    bool IsReopened = Open.any();
+    for (auto [B, Pair] : enumerate(Result.Match.Pairs))
+      if (!Pair.isRecognisable() && Result.Counts.Blocks[B] > 0)
+        Open.set(B);
+    if (Error Fault = borrowBiases(Index, Finder, Cfg, Open, Known, Warn)
+                          .moveInto(Result.BorrowedBranches))
+      return Fault;
+    if (IsReopened || Result.BorrowedBranches > 0)
+      Result.Counts = inferFlow(Cfg, Known);
     return Error::success();
   }
 

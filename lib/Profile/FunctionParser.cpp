@@ -11,13 +11,6 @@ using namespace llvm;
 namespace stalemate {
 namespace {
 
-std::optional<Line> findLine(StringRef Text, StringRef Kind) {
-  while (!Text.empty())
-    if (Line Next = Line::take(Text); Next.Kind == Kind)
-      return Next;
-  return std::nullopt;
-}
-
 std::optional<Line> findGraphLine(StringRef Text, const ProfileHeader &Header) {
   if (Header.Scheme != currentScheme())
     return std::nullopt;

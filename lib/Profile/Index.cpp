@@ -40,9 +40,20 @@ SmallVector<StringRef, 2> ProfileIndex::names(EntryIndex Entry) const {
   return Line::take(Text).names();
 }
 
+bool ProfileIndex::hasFingerprints() const {
+  return any_of(Parts, [Scheme = currentScheme()](const Part &Each) {
+    return Each.Header.Scheme == Scheme;
+  });
+}
+
 bool ProfileIndex::isIdle(EntryIndex Entry) const {
   StringRef Text = text(Entry);
   return Line::take(Text).Kind == "@idle";
+}
+
+bool ProfileIndex::hasLine(EntryIndex Entry, StringRef Kind) const {
+  std::optional<Line> Found = findLine(text(Entry), Kind);
+  return Found && !takeWord(Found->Rest).empty();
 }
 
 SmallVector<EntryIndex, 2> ProfileIndex::lookup(StringRef Name) const {

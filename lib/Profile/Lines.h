@@ -71,6 +71,14 @@ struct Line {
   }
 };
 
+inline std::optional<Line> findLine(llvm::StringRef Text,
+                                    llvm::StringRef Kind) {
+  while (!Text.empty())
+    if (Line Next = Line::take(Text); Next.Kind == Kind)
+      return Next;
+  return std::nullopt;
+}
+
 /// Text from a profile, short and printable enough for a message.
 inline std::string quoted(llvm::StringRef Text) {
   constexpr size_t MaxLength = 40;

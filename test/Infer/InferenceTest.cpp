@@ -41,8 +41,9 @@ TEST(Inference, ConservesFlowAndKeepsWhatSurelyRan) {
     const Flow Result = inferFlow(Cfg, Known);
     ASSERT_TRUE(isConserved(Cfg, Result)) << Seed;
     for (auto [Seen, Count] : llvm::zip_equal(Known.Blocks, Result.Blocks))
-      if (Seen.Count > 0 && Seen.Confidence >= 0.5)
+      if (Seen.Count > 0 && Seen.Confidence >= 0.5) {
         ASSERT_TRUE(Count > 0 && Result.Blocks[EntryBlock] > 0) << Seed;
+      }
   }
 }
 

@@ -95,7 +95,8 @@ TEST_P(ByContent, AnAddedBlockHasNoPartner) {
 }
 
 TEST(Match, IdenticalArmsFollowTheSenseOfTheirBranch) {
-  Graph Old = makeGraph({1, 2, 2, 4}, {{0, 1}, {0, 2}, {1, 3}, {2, 3}});
+  Graph Old =
+      makeGraph({1, 2, 2, 4}, {{0, 1, 5}, {0, 2, 5}, {1, 3, 5}, {2, 3, 5}});
   Graph New = Old;
   Old.Edges[0].Label = New.Edges[1].Label = WhenTrue;
   Old.Edges[1].Label = New.Edges[0].Label = WhenFalse;

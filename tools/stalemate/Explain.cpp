@@ -14,6 +14,10 @@ static Command Explain(
 EXAMPLE:
   stalemate explain --binary app --profile app.prof Parser::next
   stalemate explain --binary app --profile app.prof --dot main | dot -Tsvg >main.svg
+
+EXIT STATUS:
+  0  The function was shown.
+  1  An error, such as a name that fits no function, or several.
 )",
     explain);
 

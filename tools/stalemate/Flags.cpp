@@ -23,6 +23,10 @@ EXAMPLE:
   stalemate flags --profile app.prof --compile -o compile.rsp
   stalemate flags --profile app.prof --link -o link.rsp
   clang -O2 @compile.rsp -c app.c && clang @link.rsp app.o -o app
+
+EXIT STATUS:
+  0  The flags were written.
+  1  An error. The output is as it was.
 )",
     flags);
 

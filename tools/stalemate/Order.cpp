@@ -14,6 +14,10 @@ once, write the order, and link again.
 EXAMPLE:
   stalemate order --binary app --profile app.prof --sections -o app.order
   clang -fuse-ld=gold -Wl,--section-ordering-file=app.order *.o -o app
+
+EXIT STATUS:
+  0  The order was written.
+  1  An error. The output is as it was.
 )",
     order);
 

@@ -12,10 +12,14 @@ static Expected<int> report();
 static Command ReportCommand(
     "report", "Say how much of a profile still applies",
     R"(Give every binary that the profile covers, or the others' functions count as lost.
-The exit status is 0, 1 after an error, and 2 if --fail-under is not met.
 
 EXAMPLE:
   stalemate report --binary app --profile app.prof --fail-under 80 --html app.html
+
+EXIT STATUS:
+  0  The report was written.
+  1  An error.
+  2  Less matches than --fail-under asks for.
 )",
     report);
 

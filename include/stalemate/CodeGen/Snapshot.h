@@ -11,6 +11,8 @@ class MachineFunction;
 
 namespace stalemate {
 
+class Fingerprinter;
+
 /// A machine function as a graph with fingerprints.
 struct Snapshot {
   Graph Cfg;
@@ -20,6 +22,10 @@ struct Snapshot {
   /// Without `Hashes`, the blocks have none.
   static Snapshot take(llvm::MachineFunction &MF,
                        llvm::MachineBlockHashInfo *Hashes = nullptr);
+  /// Without `Prints`, they have no fingerprints.
+  static Snapshot take(llvm::MachineFunction &MF,
+                       llvm::MachineBlockHashInfo *Hashes,
+                       Fingerprinter *Prints);
 };
 
 } // namespace stalemate

@@ -18,6 +18,10 @@ llvm::StringRef stableName(llvm::StringRef Name);
 /// changes. Any other symbol gives its stableName().
 std::string baseName(llvm::StringRef Symbol);
 
+/// Lambdas and unnamed types are numbered in source order, so that adding one
+/// hands the names of the later ones on.
+bool isNumbered(llvm::StringRef Name);
+
 /// A hash of stableName(Name) that is the same on every host.
 uint32_t hashName(llvm::StringRef Name);
 

@@ -34,6 +34,8 @@ public:
   const ProfileHeader &header() const { return Parts.front().Header; }
   /// The header in force for one function: profiles may be concatenated.
   const ProfileHeader &header(EntryIndex Entry) const;
+  /// Whether any header names the scheme that this release computes.
+  bool hasFingerprints() const;
   EntryIndex size() const { return static_cast<EntryIndex>(Starts.size()); }
   /// Whether the profile also lists the functions that did not run, so that a
   /// name that it lacks is a new one.
@@ -43,6 +45,9 @@ public:
   llvm::SmallVector<EntryIndex, 2> lookup(llvm::StringRef Name) const;
   llvm::SmallVector<llvm::StringRef, 2> names(EntryIndex Entry) const;
   bool isIdle(EntryIndex Entry) const;
+  /// Whether a function has a line of that kind, such as `h`, and it is not
+  /// empty.
+  bool hasLine(EntryIndex Entry, llvm::StringRef Kind) const;
   /// The text of a function, from its `f` line on.
   llvm::StringRef text(EntryIndex Entry) const;
 
