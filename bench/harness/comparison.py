@@ -93,13 +93,13 @@ def _timing_columns(options: Options, results: Sequence[Result]) -> dict[str, li
     columns = {}
     if options.run_pairs and program.variant.is_native:
         rounds = program.subject.rounds * _TIMED_ROUNDS_FACTOR
-        runs = timing.interleave(
+        runs = timing.side_by_side(
             {str(index): program.command(result.binary.path, MEASURING_SEED, rounds)
              for index, result in enumerate(results)}, options.run_pairs, str(program))
         columns["Run time vs fresh"] = [timing.paired_ratio(each, runs["1"])
                                         for each in runs.values()]
     if options.compile_pairs and results[0].binary.compile:
-        compiles = timing.interleave(
+        compiles = timing.side_by_side(
             {str(index): result.binary.compile for index, result in enumerate(results)
              if result.binary.compile}, options.compile_pairs, f"llc on {program}")
         rows = [compiles.get(str(index)) for index in range(len(results))]

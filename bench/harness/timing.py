@@ -1,15 +1,18 @@
-"""CPU time and peak memory, from interleaved runs. Never cached."""
+"""CPU time and peak memory, from paired runs. Never cached."""
 
 import math
+import os
 import random
 import statistics
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from .process import Command, progress
+from .tools import system_tool
 
 # Student's t for a two-sided 95% interval, by degrees of freedom.
 _T = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 5: 2.57, 6: 2.45, 7: 2.36, 8: 2.31, 9: 2.26,
@@ -42,6 +45,26 @@ def interleave(commands: Mapping[str, Command], repeats: int, what: str,
         for name in shuffler.sample(list(commands), len(commands)):
             if not any(run.signal for run in results[name]):
                 results[name].append(_usage(commands[name], may_be_killed))
+    return results
+
+
+def side_by_side(commands: Mapping[str, Command], repeats: int,
+                 what: str) -> dict[str, list[Usage]]:
+    """Run all commands at once on one core. They have to take about equally long.
+
+    A shared machine changes speed from second to second, by more than the differences that are
+    looked for. Commands that take turns every few milliseconds all meet the same speed.
+    """
+    progress(f"timing {what}: {len(commands)} commands on one core, {repeats} times")
+    pin = (system_tool("taskset", "util-linux"), "--cpu-list", str(max(os.sched_getaffinity(0))))
+    results: dict[str, list[Usage]] = {name: [] for name in commands}
+    shuffler = random.Random(0)
+    with ThreadPoolExecutor(len(commands)) as pool:
+        for _ in range(repeats):
+            started = {name: pool.submit(_usage, commands[name].under(*pin), False)
+                       for name in shuffler.sample(list(commands), len(commands))}
+            for name, run in started.items():
+                results[name].append(run.result())
     return results
 
 

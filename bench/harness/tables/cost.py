@@ -41,7 +41,7 @@ def _compile_costs(ctx: Context, options: Options, new: Program, old: Program) -
         rows.insert(-1, ("", mapped, plain, partial(profiles.stock_binary, ctx, new)))
     rows.insert(0, ("", plain, plain, partial(methods.no_profile, ctx, new)))
     commands = {label: command for _, label, _, make in rows if (command := make().compile)}
-    runs = timing.interleave(commands, options.compile_pairs, f"llc on {new}")
+    runs = timing.side_by_side(commands, options.compile_pairs, f"llc on {new}")
     print_table(
         f"llc on {new}, profile from {old.release.version}",
         ["Build", "Against", "CPU seconds", "Time ratio", "Peak MB", "Memory ratio"],
