@@ -169,8 +169,10 @@ Snapshot ProfileLoader::snapshot(MachineFunction &MF,
                                  MachineBlockHashInfo *Hashes) const {
   if (hasProfile() && !hasFingerprints())
     return Snapshot::take(MF, Hashes, nullptr);
-  if (std::exchange(Printed, &MF.getFunction()) != &MF.getFunction())
+  if (std::exchange(Printed, &MF.getFunction()) != &MF.getFunction()) {
     Prints.emplace(MF.getDataLayout());
+    EarlyPlan.reset();
+  }
   return Snapshot::take(MF, Hashes, &*Prints);
 }
 
@@ -189,10 +191,15 @@ Plan ProfileLoader::plan(const Function &F, const Graph &Cfg,
   Described.Exists = Exists;
   PlanOptions Wanted = Options;
   Wanted.WantLayout = WantLayout;
-  Plan Decided =
-      orExit(Shared->Plans.plan(Described, Wanted, [&](const auto &Text) {
-        warnOnce(F.getContext(), Text);
-      }));
+  // Below this, better code would not repay the time of planning twice.
+  constexpr double MinEarlyHeat = 1e-3;
+  Wanted.MinHeat = WantLayout ? 0 : MinEarlyHeat;
+  auto Warn = [&](const std::string &Text) { warnOnce(F.getContext(), Text); };
+  Plan Decided = orExit(
+      Shared->Plans.plan(Described, Wanted, Warn,
+                         Printed == &F && EarlyPlan ? &*EarlyPlan : nullptr));
+  if (!WantLayout)
+    EarlyPlan = Decided;
   // One edit can change every hash of a smaller function.
   constexpr size_t MinBlocks = 3;
   if (Decided.Basis == MatchBasis::Hashes &&
@@ -212,6 +219,7 @@ bool ProfileLoader::doFinalization(Module &M) {
             .str());
   Related = Unrelated = 0;
   Printed = nullptr;
+  EarlyPlan.reset();
   return false;
 }
 

@@ -65,6 +65,7 @@ private:
   std::unique_ptr<llvm::MemoryBuffer> StockProfile;
   /// Kept from a function's early snapshot to its late one.
   mutable std::optional<Fingerprinter> Prints;
+  mutable std::optional<Plan> EarlyPlan;
   mutable const llvm::Function *Printed = nullptr;
   /// How many functions were compared by hash, by what came of it.
   mutable unsigned Related = 0, Unrelated = 0;

@@ -76,16 +76,20 @@ float PairScorer::support(BlockIndex Old, BlockIndex New) const {
 }
 
 // The weights were fitted on all of the benchmark's subjects at once.
-float PairScorer::score(BlockIndex Old, BlockIndex New) const {
-  auto [Slot, IsNew] = Looks.try_emplace({Old, New});
-  if (IsNew)
-    Slot->second = (2.4F * Alike.of(Old, New)) +
-                   (0.8F * lookahead(Old, New, Successors)) +
-                   (0.3F * lookahead(Old, New, Predecessors));
-  return Slot->second + agreement(Old, New, Successors) +
+float PairScorer::nearScore(BlockIndex Old, BlockIndex New) const {
+  return (2.4F * Alike.of(Old, New)) + agreement(Old, New, Successors) +
          (1.2F * agreement(Old, New, Predecessors)) +
          (0.5F *
           (agreement(Old, New, LaterIds) + agreement(Old, New, EarlierIds)));
+}
+
+float PairScorer::lookahead(BlockIndex Old, BlockIndex New) const {
+  constexpr float Ahead = 0.8F, Behind = MaxLookahead - Ahead;
+  auto [Slot, IsNew] = Lookaheads.try_emplace({Old, New});
+  if (IsNew)
+    Slot->second = (Ahead * lookahead(Old, New, Successors)) +
+                   (Behind * lookahead(Old, New, Predecessors));
+  return Slot->second;
 }
 
 } // namespace stalemate

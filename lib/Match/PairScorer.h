@@ -17,7 +17,14 @@ public:
       : AroundOld(Old), AroundNew(New), Alike(Alike), Match(Match) {}
 
   /// Higher is better; two identical blocks on their own score 2.4.
-  float score(BlockIndex Old, BlockIndex New) const;
+  float score(BlockIndex Old, BlockIndex New) const {
+    return nearScore(Old, New) + lookahead(Old, New);
+  }
+  /// The part of the score that comes from the two blocks and the pairs around.
+  float nearScore(BlockIndex Old, BlockIndex New) const;
+  /// The rest, which costs most: how alike their neighbours are.
+  float lookahead(BlockIndex Old, BlockIndex New) const;
+  static constexpr float MaxLookahead = 1.1F;
   /// How far the pairs around it agree with the pair, from 0 to 1.
   float support(BlockIndex Old, BlockIndex New) const;
 
@@ -29,8 +36,7 @@ private:
 
   const Likeness &Alike;
   const BlockMatch &Match;
-  /// By pair, the part of its score that does not depend on other pairs.
-  mutable llvm::DenseMap<std::pair<BlockIndex, BlockIndex>, float> Looks;
+  mutable llvm::DenseMap<std::pair<BlockIndex, BlockIndex>, float> Lookaheads;
 };
 
 } // namespace stalemate

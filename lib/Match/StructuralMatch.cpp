@@ -23,6 +23,8 @@ constexpr unsigned UndoRounds = 2;
 struct Candidate {
   float Score;
   BlockIndex Old, New;
+  /// The score assumes the best of the lookahead, which most never get to need.
+  bool IsBound = false;
 
   bool operator<(const Candidate &Other) const {
     return std::tie(Score, Other.New, Other.Old) <
@@ -140,27 +142,44 @@ private:
     }
   }
 
+  void queueNeighbours() {
+    SmallVector<std::pair<BlockIndex, BlockIndex>, 64> Found;
+    for (BlockIndex B : Unexplored)
+      forFreeNeighbours(B, [&](BlockIndex Was, BlockIndex Is) {
+        // Most blocks are idle, and among those only sure pairs are of use.
+        if (!isIdle(Was) || !isIdle(Match.Pairs[B].Old) ||
+            Alike.isIdentical(Was, Is))
+          Found.emplace_back(Was, Is);
+      });
+    Unexplored.clear();
+    sort(Found);
+    for (auto [Was, Is] : make_range(Found.begin(), llvm::unique(Found)))
+      offer({Scorer.nearScore(Was, Is) + PairScorer::MaxLookahead, Was, Is,
+             /*IsBound=*/true});
+  }
+
+  void offer(const Candidate &Pair) {
+    if (Pair.Score >= LenientScore)
+      Queue.push(Pair);
+  }
+
   /// A candidate's score only rises, and each rise queues it again, so the top
   /// of the queue is up to date.
   void grow(float MinScore) {
-    while (true) {
-      for (BlockIndex B : Unexplored)
-        forFreeNeighbours(B, [&](BlockIndex Was, BlockIndex Is) {
-          // Most blocks are idle, and among those only sure pairs are of use.
-          if (isIdle(Was) && isIdle(Match.Pairs[B].Old) &&
-              !Alike.isIdentical(Was, Is))
-            return;
-          float Score = Scorer.score(Was, Is);
-          if (Score >= LenientScore)
-            Queue.push({Score, Was, Is});
-        });
-      Unexplored.clear();
-      if (Queue.empty() || Queue.top().Score < MinScore)
-        return;
+    queueNeighbours();
+    while (!Queue.empty() && Queue.top().Score >= MinScore) {
       Candidate Best = Queue.top();
       Queue.pop();
-      if (areFree(Best.Old, Best.New))
-        link(Best.Old, Best.New);
+      if (!areFree(Best.Old, Best.New))
+        continue;
+      if (Best.IsBound) {
+        offer({Best.Score - PairScorer::MaxLookahead +
+                   Scorer.lookahead(Best.Old, Best.New),
+               Best.Old, Best.New});
+        continue;
+      }
+      link(Best.Old, Best.New);
+      queueNeighbours();
     }
   }
 

@@ -15,6 +15,9 @@ Surroundings::Surroundings(const Graph &Cfg) {
   for (auto [Position, B] : enumerate(ById))
     Rank[B] = static_cast<int64_t>(Position);
 
+  Starts.reserve(slotOf(Cfg.size(), Successors) + 1);
+  Masks.reserve(Starts.capacity());
+  All.reserve(3 * Starts.capacity());
   for (BlockIndex B = 0; B < Cfg.size(); ++B) {
     for (Direction Way : {Successors, Predecessors}) {
       addAlongEdges(Cfg, B, Way);
@@ -70,12 +73,14 @@ void Surroundings::closeList() {
                           return A.Block == B.Block;
                         }),
             All.end());
+  uint64_t &Mask = Masks.emplace_back();
+  for (const Neighbour &Near : drop_begin(All, Starts.back()))
+    Mask |= bitOf(Near.Block);
   Starts.push_back(All.size());
 }
 
-const Neighbour *Surroundings::find(BlockIndex B, Direction Way,
-                                    BlockIndex Wanted) const {
-  ArrayRef<Neighbour> Near = of(B, Way);
+const Neighbour *Surroundings::search(ArrayRef<Neighbour> Near,
+                                      BlockIndex Wanted) {
   const Neighbour *Found = partition_point(
       Near, [&](const Neighbour &Other) { return Other.Block < Wanted; });
   return Found != Near.end() && Found->Block == Wanted ? Found : nullptr;

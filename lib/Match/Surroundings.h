@@ -29,18 +29,29 @@ public:
 
   /// Sorted by block.
   llvm::ArrayRef<Neighbour> of(BlockIndex B, Direction Way) const {
-    size_t Slot = B * std::size(AllDirections) + Way;
+    size_t Slot = slotOf(B, Way);
     return llvm::ArrayRef(All).slice(Starts[Slot],
                                      Starts[Slot + 1] - Starts[Slot]);
   }
-  const Neighbour *find(BlockIndex B, Direction Way, BlockIndex Wanted) const;
+  const Neighbour *find(BlockIndex B, Direction Way, BlockIndex Wanted) const {
+    return Masks[slotOf(B, Way)] & bitOf(Wanted) ? search(of(B, Way), Wanted)
+                                                 : nullptr;
+  }
 
 private:
+  static size_t slotOf(BlockIndex B, Direction Way) {
+    return (B * std::size(AllDirections)) + Way;
+  }
+  static uint64_t bitOf(BlockIndex B) { return uint64_t{1} << (B % 64); }
+  static const Neighbour *search(llvm::ArrayRef<Neighbour> Near,
+                                 BlockIndex Wanted);
   void addAlongEdges(const Graph &Cfg, BlockIndex B, Direction Way);
   void closeList();
 
   std::vector<Neighbour> All;
   std::vector<size_t> Starts = {0};
+  /// By list. They rule out most searches at once.
+  std::vector<uint64_t> Masks;
 };
 
 } // namespace stalemate

@@ -14,19 +14,17 @@ namespace {
 /// The stages of planning one function, in the order of run().
 class PlanBuilder {
 public:
-  PlanBuilder(const ProfileIndex &Index, const FunctionFinder &Finder,
+  PlanBuilder(const ProfileIndex &Index, const Planner &Plans,
               const Subject &Function, const PlanOptions &Options,
               WarningHandler Warn)
-      : Index(Index), Finder(Finder), Function(Function), Cfg(*Function.Cfg),
-        Options(Options), Warn(Warn) {}
+      : Index(Index), Plans(Plans), Finder(Plans.finder()), Function(Function),
+        Cfg(*Function.Cfg), Options(Options), Warn(Warn) {}
 
-  Expected<Plan> run() {
-    Expected<Finding> Found = Options.MatchBlockIds
-                                  ? Finder.findByName(Function, Warn)
-                                  : Finder.find(Function, Warn);
+  Expected<Plan> run(const Plan *Earlier) {
+    Expected<Finding> Found = find(Earlier);
     if (!Found)
       return Found.takeError();
-    if (!adopt(std::move(*Found)) || !chooseBasis())
+    if (!adopt(std::move(*Found)) || !chooseBasis() || !isHotEnough())
       return std::move(Result);
     match();
     if (!passesGates())
@@ -52,6 +50,21 @@ private:
   bool refuse(const std::string &Reason) {
     Warn((Index.path() + ": " + Reason).str());
     return stop(Verdict::Skipped, Reason);
+  }
+
+  Expected<Finding> find(const Plan *Earlier) const {
+    // In any closer case, a report would not come to the same function.
+    constexpr double SureShare = 0.5;
+    if (Earlier && Earlier->isApplied() &&
+        Earlier->FoundBy == Origin::SameName &&
+        Earlier->ExactShare + Earlier->LooseShare >= SureShare) {
+      Finding Same;
+      Same.Function = Earlier->Source;
+      Same.Entries = Earlier->Entries;
+      return Same;
+    }
+    return Options.MatchBlockIds ? Finder.findByName(Function, Warn)
+                                 : Finder.find(Function, Warn);
   }
 
   bool adopt(Finding Found) {
@@ -112,6 +125,12 @@ private:
     return Maker.empty() ||
            refuse("the hashes were made " + Maker +
                   " and mean nothing here; only fingerprints carry over");
+  }
+
+  bool isHotEnough() {
+    return Options.MinHeat == 0 ||
+           source().Cfg.totalCount() >= Options.MinHeat * Plans.topCount() ||
+           stop(Verdict::Skipped, "it hardly ran");
   }
 
   void match() {
@@ -231,6 +250,7 @@ private:
   }
 
   const ProfileIndex &Index;
+  const Planner &Plans;
   const FunctionFinder &Finder;
   const Subject &Function;
   const Graph &Cfg;
@@ -256,10 +276,19 @@ Flow Plan::profileCounts(const Graph &Cfg) const {
   return hasCounts() ? scaleFlow(Cfg, Counts, Scale) : Flow();
 }
 
+double Planner::topCount() const {
+  std::call_once(TopCounted, [&] {
+    // Its faults are reported where it is compiled.
+    if (auto Top = expectedToOptional(Index.parse(0, [](const auto &) {})))
+      TopCount = Top->Cfg.totalCount();
+  });
+  return TopCount;
+}
+
 Expected<Plan> Planner::plan(const Subject &Function,
-                             const PlanOptions &Options,
-                             WarningHandler Warn) const {
-  return PlanBuilder(Index, Finder, Function, Options, Warn).run();
+                             const PlanOptions &Options, WarningHandler Warn,
+                             const Plan *Earlier) const {
+  return PlanBuilder(Index, *this, Function, Options, Warn).run(Earlier);
 }
 
 } // namespace stalemate

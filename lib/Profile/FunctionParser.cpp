@@ -4,6 +4,7 @@
 #include "stalemate/Graph/Codec.h"
 #include "stalemate/Graph/HashLanes.h"
 #include "llvm/Support/Base64.h"
+#include <charconv>
 #include <set>
 
 using namespace llvm;
@@ -26,10 +27,12 @@ Expected<Graph> decodeGraphLine(Line Encoded) {
   return decodeGraph({Bytes.data(), Bytes.size()});
 }
 
-/// Returns true on a fault, as StringRef::getAsInteger does.
+/// Returns true on a fault, as StringRef::getAsInteger does. That divides for
+/// every digit, which shows in the compile time.
 template <typename Integer> bool parseHex(StringRef Text, Integer &Value) {
   Text.consume_front_insensitive("0x");
-  return Text.getAsInteger(16, Value);
+  auto [End, Fault] = std::from_chars(Text.begin(), Text.end(), Value, 16);
+  return Fault != std::errc() || End != Text.end();
 }
 
 /// Without fingerprints, the entry is block 0. GlobalISel leaves no such block,
@@ -303,13 +306,15 @@ Graph parseIdentity(StringRef Text, const ProfileHeader &Header) {
   if (std::optional<Line> Encoded = findGraphLine(Text, Header))
     return expectedToOptional(decodeGraphLine(*Encoded)).value_or(Graph());
   Graph Cfg;
-  if (std::optional<Line> Hashes = findLine(Text, "h"))
+  if (std::optional<Line> Hashes = findLine(Text, "h")) {
+    Cfg.Blocks.reserve(Hashes->Rest.count(':'));
     for (StringRef Word; !(Word = takeWord(Hashes->Rest)).empty();) {
       uint64_t Hash = 0;
       if (parseHex(Word.split(':').second, Hash))
         return {};
       Cfg.Blocks.emplace_back().Hash = Hash;
     }
+  }
   return Cfg;
 }
 

@@ -55,6 +55,32 @@ TEST(Plan, ConservesFlowAndGivesOneLayoutAtAnyScale) {
 const Graph Diamond =
     makeGraph({1, 2, 3, 4}, {{0, 1, 0}, {0, 2, 9}, {1, 3, 0}, {2, 3, 9}});
 
+TEST(Plan, MinHeatIsAShareOfTheHottestFunction) {
+  const Graph Hot = makeGraph({7, 8}, {{0, 1, 1000}});
+  auto OutcomeAt = [&](double MinHeat) {
+    PlanOptions Options;
+    Options.MinHeat = MinHeat;
+    return planF({profiled("g", Hot), profiled("f", Diamond)}, Diamond, Options)
+        .Outcome;
+  };
+  EXPECT_EQ(OutcomeAt(0.01), Verdict::Inferred);
+  EXPECT_EQ(OutcomeAt(0.02), Verdict::Skipped);
+}
+
+TEST(Plan, AnEarlierPlanSparesTheSecondParse) {
+  const auto Index = indexOf({profiled("f", Diamond)});
+  const Graph Cfg = withoutCounts(Diamond);
+  Subject Function;
+  Function.Names = {"f"};
+  Function.Cfg = &Cfg;
+  const Planner Plans(*Index);
+  const Plan First = cantFail(Plans.plan(Function, {}, failOnWarning));
+  const Plan Second = cantFail(Plans.plan(Function, {}, failOnWarning, &First));
+  EXPECT_EQ(Second.Source, First.Source);
+  EXPECT_EQ(Second.Blocks.Clusters, First.Blocks.Clusters);
+  EXPECT_EQ(Second.Blocks.Cold, Blocks{1});
+}
+
 TEST(Plan, AnUnchangedFunctionGetsItsClusters) {
   FunctionProfile Function = profiled("f", Diamond);
   Function.Clusters = {{{0}, {3}}, {{1}}};

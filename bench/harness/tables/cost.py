@@ -25,6 +25,7 @@ def _compile_costs(ctx: Context, options: Options, new: Program, old: Program) -
     rows: list[tuple[str, str, str, Callable[[], Binary]]] = [
         ("idle", "Plugin, no profile", plain,
          lambda: build(ctx, new, Codegen(plugin=ctx.product.plugin))),
+        ("fresh", "Fresh Propeller", plain, partial(methods.clusters, ctx, new, new)),
         ("llvm", "LLVM's pass", plain, partial(methods.llvm_pass, ctx, new, old)),
         ("hashes", "Stalemate, LLVM's hashes", plain,
          partial(methods.stalemate_hashes, ctx, new, old)),

@@ -20,6 +20,8 @@ struct PlanOptions {
   double MinMatchedPercent = 20;
   /// The least share of today's blocks that has to match, from 0 to 1.
   std::optional<double> MinMatchedBlocks;
+  /// The least execution count, as a share of Planner::topCount().
+  double MinHeat = 0;
   bool SplitCold = true;
   /// Off when only the counts are wanted.
   bool WantLayout = true;
@@ -95,15 +97,22 @@ class Planner {
 public:
   explicit Planner(const ProfileIndex &Index) : Index(Index), Finder(Index) {}
 
-  /// Fails only if a function that it had to read is malformed.
+  /// Fails only if a function that it had to read is malformed. `Earlier` is a
+  /// plan for the same function at an earlier stage, which spares a search.
   llvm::Expected<Plan> plan(const Subject &Function, const PlanOptions &Options,
-                            WarningHandler Warn) const;
+                            WarningHandler Warn,
+                            const Plan *Earlier = nullptr) const;
 
   const FunctionFinder &finder() const { return Finder; }
+  /// The execution count of the first function, which is the hottest in a
+  /// profile that Stalemate wrote. The profile must not be empty.
+  double topCount() const;
 
 private:
   const ProfileIndex &Index;
   FunctionFinder Finder;
+  mutable std::once_flag TopCounted;
+  mutable double TopCount = 0;
 };
 
 } // namespace stalemate
