@@ -4,6 +4,7 @@
 #include "Lines.h"
 #include "stalemate/Graph/Names.h"
 #include "stalemate/Profile/Index.h"
+#include <sys/mman.h>
 
 using namespace llvm;
 
@@ -17,8 +18,6 @@ public:
   Error run() {
     if (Error Fault = checkEncoding())
       return Fault;
-    // Handing back what has been scanned keeps a huge profile out of the
-    // compiler's resident memory.
     constexpr size_t ReleaseEvery = 8 << 20;
     size_t NextRelease = ReleaseEvery;
     for (StringRef Text = File.getBuffer(); !Text.empty();) {
@@ -29,7 +28,7 @@ public:
       if (Error Fault = scan(Next))
         return Fault;
       if (offset() >= NextRelease) {
-        File.dontNeedIfMmap();
+        releaseScanned();
         NextRelease = offset() + ReleaseEvery;
       }
     }
@@ -70,6 +69,14 @@ private:
 
   uint64_t offset() const { return At - File.getBufferStart(); }
   Error fail(const Twine &Cause) const { return errorAt(File, At, Cause); }
+
+  /// Keeps a huge profile out of the compiler's resident memory. LLVM's
+  /// dontNeedIfMmap() goes through posix_madvise, which glibc ignores.
+  void releaseScanned() const {
+    if (File.getBufferKind() == MemoryBuffer::MemoryBuffer_MMap)
+      madvise(const_cast<char *>(File.getBufferStart()), offset(),
+              MADV_DONTNEED);
+  }
 
   Error checkEncoding() {
     At = File.getBufferStart();
@@ -246,7 +253,7 @@ private:
   }
 
   ProfileIndex &Index;
-  MemoryBuffer &File;
+  const MemoryBuffer &File;
   WarningHandler Warn;
   const char *At = nullptr;
   std::optional<uint64_t> Preamble;
