@@ -1,13 +1,13 @@
 // Stops a host of another LLVM version before the plugin's constructors use it.
 
+#include "llvm-c/Core.h"
 #include "llvm/Config/llvm-config.h"
 #include <cstdio>
 #include <cstdlib>
 
 // Part of LLVM's stable C interface. Weak, since a host that is linked
 // statically may have dropped it.
-extern "C" __attribute__((weak)) void
-LLVMGetVersion(unsigned *Major, unsigned *Minor, unsigned *Patch);
+#pragma weak LLVMGetVersion
 
 // The priority is the first that is not reserved.
 __attribute__((constructor(101))) static void checkHost() {

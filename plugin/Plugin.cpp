@@ -14,6 +14,7 @@ namespace {
 struct PercentParser : cl::parser<double> {
   using parser::parser;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   bool parse(cl::Option &Option, StringRef Name, StringRef Text,
              double &Value) {
     Text.consume_back("%");

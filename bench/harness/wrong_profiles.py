@@ -11,7 +11,7 @@ def with_unrelated_bodies(profile: str, donor: str) -> str:
 
     Shuffling one program's functions would not do: Stalemate would follow each to its new name.
     """
-    bodies = _BODY.findall(donor)
+    bodies: list[str] = _BODY.findall(donor)
     return _BODY.sub(lambda own: min(bodies, key=lambda body: abs(len(body) - len(own[0]))),
                      profile)
 

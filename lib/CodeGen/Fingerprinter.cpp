@@ -37,8 +37,10 @@ uint64_t hashType(const Type &Of) {
 }
 
 const Value &withoutCasts(const Value &Of) {
-  const auto *Cast = dyn_cast<Instruction>(&Of);
-  return Cast && isa<CastInst, FreezeInst>(Cast) ? *Cast->getOperand(0) : Of;
+  const Value *Source = &Of;
+  if (isa<CastInst, FreezeInst>(Source))
+    Source = cast<Instruction>(Source)->getOperand(0);
+  return *Source;
 }
 
 /// A string's contents, or else a name.

@@ -64,7 +64,7 @@ private:
       Ids.push_back(Cfg.Blocks[B].Id);
     }
     sort(Ids);
-    if (!Fault && std::adjacent_find(Ids.begin(), Ids.end()) != Ids.end())
+    if (!Fault && adjacent_find(Ids) != Ids.end())
       Fault = "two blocks have one ID";
   }
 

@@ -60,7 +60,7 @@ std::optional<MarkovChain> MarkovChain::create(const Graph &Cfg,
 void MarkovChain::setProbabilities(ArrayRef<double> Probabilities) {
   // A little leaks out of every block, so that an endless loop ends.
   constexpr double Retained = 1 - 1e-9;
-  std::fill(Weights.begin(), Weights.end(), 0);
+  fill(Weights, 0);
   for (auto [Weight, Probability] : zip_equal(WeightOfEdge, Probabilities))
     Weights[Weight] += Probability * Retained;
 

@@ -26,8 +26,8 @@ Layout givenClusters(const FunctionProfile &Profiled, const Graph &Cfg,
         continue;
       do {
         Cluster.push_back(B);
-        IsPlaced.set(B);
-      } while (!Match.IsUnchanged && ++B < Cfg.size() && !Match.Pairs[B]);
+        IsPlaced.set(B++);
+      } while (!Match.IsUnchanged && B < Cfg.size() && !Match.Pairs[B]);
     }
   }
   for (BlockIndex B = 0; B < Cfg.size(); ++B) {

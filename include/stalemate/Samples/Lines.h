@@ -56,7 +56,7 @@ private:
 /// Removes the first word of `Text` and returns it; empty if there is none.
 inline llvm::StringRef takeWord(llvm::StringRef &Text) {
   auto IsBlank = [](char C) { return C == ' ' || C == '\t'; };
-  const char *Begin = std::find_if_not(Text.begin(), Text.end(), IsBlank);
+  const char *Begin = llvm::find_if_not(Text, IsBlank);
   const char *End = std::find_if(Begin, Text.end(), IsBlank);
   Text = llvm::StringRef(End, Text.end() - End);
   return llvm::StringRef(Begin, End - Begin);
