@@ -6,5 +6,4 @@
 
 void LLVMGetVersion(unsigned *Major, unsigned *Minor, unsigned *Patch) {
   *Major = 99;
-  *Minor = *Patch = 0;
 }
