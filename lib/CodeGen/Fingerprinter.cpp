@@ -62,7 +62,8 @@ StringRef identifyingText(const GlobalValue &Global) {
 
 /// Keeps the `Count` least tokens, so that two large blocks keep the same ones.
 void keepLeast(SmallVectorImpl<uint16_t> &Tokens, size_t Count) {
-  sort(Tokens);
+  // Without a comparator, llvm::sort goes through qsort.
+  sort(Tokens, std::less<>());
   Tokens.erase(llvm::unique(Tokens), Tokens.end());
   Tokens.truncate(std::min(Count, Tokens.size()));
 }
@@ -208,9 +209,9 @@ void Fingerprinter::describe(const MachineBasicBlock &MBB, Block &Described) {
     const IrSummary &Summary = summarize(*BB);
     Print.Exact = Summary.Exact;
     Print.Shape = Summary.Shape;
-    append_range(Print.Tokens, Summary.Names);
-    append_range(Print.Tokens, Summary.Others);
-    sort(Print.Tokens);
+    std::merge(Summary.Names.begin(), Summary.Names.end(),
+               Summary.Others.begin(), Summary.Others.end(),
+               std::back_inserter(Print.Tokens));
   }
   uint64_t Code = MBB.succ_size() > 1 ? comparedConstant(MBB) : 0;
   for (const MachineInstr &MI : MBB.instrs())

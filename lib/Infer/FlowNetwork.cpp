@@ -38,6 +38,9 @@ public:
   using Network = lemon::SmartDigraph;
 
   explicit Circulation(unsigned Nodes) {
+    constexpr int ArcsPerNode = 3;
+    Net.reserveNode(static_cast<int>(Nodes));
+    Net.reserveArc(ArcsPerNode * static_cast<int>(Nodes));
     for (unsigned I = 0; I < Nodes; ++I)
       Net.addNode();
   }

@@ -12,6 +12,7 @@ namespace stalemate {
 
 Bag rareKeys(const Graph &Cfg, MatchBasis Basis) {
   Bag Keys;
+  Keys.reserve(Cfg.size());
   for (const Block &B : Cfg.Blocks) {
     if (Basis == MatchBasis::Fingerprints) {
       if (B.Print.Exact != 0)

@@ -44,6 +44,13 @@ struct Donor {
            (Common.mutual() >= 0.6 && Votes >= 2);
   }
   bool sharesCode() const { return Votes >= 1.5 && Common.OfNew >= 0.35; }
+  /// Whether it would be of use with the best of bodies. Most would not, and
+  /// need not be read.
+  bool isWorthReading() const {
+    Donor Best = *this;
+    Best.Common.OfNew = Best.Common.OfOld = 1;
+    return Best.isSameFunction() || Best.sharesCode();
+  }
 };
 
 std::vector<Donor> findDonors(const ProfileIndex &Index,
@@ -65,14 +72,16 @@ std::vector<Donor> findDonors(const ProfileIndex &Index,
       Donors.push_back({Hit.Entry, 0, Hit.Score});
   }
   for (Donor &Candidate : Donors) {
-    Graph Cfg = Index.parseIdentity(Candidate.Entry);
-    auto Names = Index.names(Candidate.Entry);
-    Candidate.Common = overlap(Cfg, *Function.Cfg);
+    StringRef Name = Index.names(Candidate.Entry).front();
     Candidate.HasSoleBaseName = Candidate.NameLikeness && Namesakes.size() == 1;
+    Candidate.StillExists = Function.Exists && !isNumbered(Name) &&
+                            Function.Exists(stableName(Name));
+    if (!Candidate.isWorthReading())
+      continue;
+    Graph Cfg = Index.parseIdentity(Candidate.Entry);
+    Candidate.Common = overlap(Cfg, *Function.Cfg);
     Candidate.SharesUsers =
         Cfg.Context != 0 && Cfg.Context == Function.Cfg->Context;
-    Candidate.StillExists = Function.Exists && !isNumbered(Names.front()) &&
-                            Function.Exists(stableName(Names.front()));
   }
   return Donors;
 }

@@ -36,6 +36,7 @@ BlockKeys withNeighbours(const Graph &Cfg, const BlockKeys &Keys) {
 
 KeyLevel::Keys listed(const BlockKeys &Keys) {
   KeyLevel::Keys List;
+  List.reserve(Keys.size());
   for (auto [B, Key] : enumerate(Keys))
     if (Key != 0)
       List.emplace_back(Key, B);
@@ -65,13 +66,14 @@ public:
 
   std::vector<KeyLevel> keyLevels() const override {
     std::vector<KeyLevel> Levels;
-    for (auto [OldKeys, NewKeys] : zip_equal(allKeys(Old), allKeys(New)))
-      Levels.push_back({OldKeys, NewKeys});
+    auto OfOld = allKeys(Old), OfNew = allKeys(New);
+    for (auto [OldKeys, NewKeys] : zip_equal(OfOld, OfNew))
+      Levels.push_back({std::move(OldKeys), std::move(NewKeys)});
     return Levels;
   }
 
 private:
-  static std::vector<KeyLevel::Keys> allKeys(const Graph &Cfg) {
+  static std::array<KeyLevel::Keys, 7> allKeys(const Graph &Cfg) {
     BlockKeys Whole = keysOf(Cfg, [](const Block &B) {
       return B.Print.Exact ? mix(B.Print.Exact, B.Print.Code) : 0;
     });
@@ -102,7 +104,7 @@ private:
   static uint64_t bitOf(uint16_t Token) { return uint64_t{1} << (Token % 64); }
 
   void sketchBlocks() const {
-    DenseMap<uint32_t, unsigned> Uses;
+    DenseMap<uint32_t, unsigned> Uses(2 * New.size());
     for (const Block &B : concat<const Block>(Old.Blocks, New.Blocks))
       for (uint16_t Token : B.Print.Tokens)
         ++Uses[Token];

@@ -56,7 +56,7 @@ float PairScorer::lookahead(BlockIndex Old, BlockIndex New,
       continue;
     float Best = 0;
     for (const Neighbour &Is : NewNear)
-      if (!Is.IsFar)
+      if (!Is.IsFar && Best < 1)
         Best = std::max(Best, Alike.of(Was.Block, Is.Block));
     Sum += Best;
     ++Count;

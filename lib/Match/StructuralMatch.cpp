@@ -79,7 +79,8 @@ private:
   void seed(const KeyLevel &Level, bool AmongFree) {
     // By key, its sole block on each side; `Several` if there are more.
     constexpr BlockIndex Several = NoBlock - 1;
-    DenseMap<uint64_t, std::array<BlockIndex, 2>> Owners;
+    DenseMap<uint64_t, std::array<BlockIndex, 2>> Owners(count_if(
+        Level.New, [&](const auto &Key) { return !Match.Pairs[Key.second]; }));
     // The top bit would let a key be one that the map reserves.
     auto Slot = [](uint64_t Key) { return Key & INT64_MAX; };
     for (auto [Key, B] : Level.New)
