@@ -5,6 +5,7 @@
 // bounded, so the whole takes O(n log n).
 
 #include "StructuralMatch.h"
+#include "Bag.h"
 #include "PairScorer.h"
 #include "llvm/ADT/STLExtras.h"
 #include <queue>
@@ -252,8 +253,7 @@ private:
         for (const Neighbour &Near : Scorer.AroundNew.of(B, Way))
           if (Match.Pairs[Near.Block])
             Unexplored.push_back(Near.Block);
-    sort(Unexplored);
-    Unexplored.erase(llvm::unique(Unexplored), Unexplored.end());
+    Unexplored = distinct(std::move(Unexplored));
     return !Beaten.empty();
   }
 

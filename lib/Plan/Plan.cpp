@@ -17,8 +17,8 @@ public:
   PlanBuilder(const ProfileIndex &Index, const Planner &Plans,
               const Subject &Function, const PlanOptions &Options,
               WarningHandler Warn)
-      : Index(Index), Plans(Plans), Finder(Plans.finder()), Function(Function),
-        Cfg(*Function.Cfg), Options(Options), Warn(Warn) {}
+      : Index(Index), Plans(Plans), Function(Function), Cfg(*Function.Cfg),
+        Options(Options), Warn(Warn) {}
 
   Expected<Plan> run(const Plan *Earlier) {
     Expected<Finding> Found = find(Earlier);
@@ -63,6 +63,7 @@ private:
       Same.Entries = Earlier->Entries;
       return Same;
     }
+    const FunctionFinder &Finder = Plans.finder();
     return Options.MatchBlockIds ? Finder.findByName(Function, Warn)
                                  : Finder.find(Function, Warn);
   }
@@ -206,8 +207,9 @@ private:
     for (auto [B, Pair] : enumerate(Result.Match.Pairs))
       if (!Pair.isRecognisable() && Result.Counts.Blocks[B] > 0)
         Open.set(B);
-    if (Error Fault = borrowBiases(Index, Finder, Cfg, Open, Known, Warn)
-                          .moveInto(Result.BorrowedBranches))
+    if (Error Fault =
+            borrowBiases(Index, Plans.finder(), Cfg, Open, Known, Warn)
+                .moveInto(Result.BorrowedBranches))
       return Fault;
     if (IsReopened || Result.BorrowedBranches > 0)
       Result.Counts = inferFlow(Cfg, Known);
@@ -251,7 +253,6 @@ private:
 
   const ProfileIndex &Index;
   const Planner &Plans;
-  const FunctionFinder &Finder;
   const Subject &Function;
   const Graph &Cfg;
   const PlanOptions &Options;
