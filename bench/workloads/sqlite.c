@@ -1,5 +1,6 @@
 // A mixed SQL workload. Prints a checksum of every result.
-// Usage: sqlite SEED ROUNDS
+// Usage: sqlite SEED ROUNDS [second]
+// The second workload keeps JSON documents and looks after the database.
 
 #include "sqlite3.h"
 
@@ -7,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static sqlite3 *db;
 static uint64_t state, checksum;
@@ -135,17 +137,135 @@ static void runQuery(void) {
   }
 }
 
+static void require(int holds) {
+  if (!holds) {
+    fprintf(stderr, "%s\n", sqlite3_errmsg(db));
+    exit(1);
+  }
+}
+
+static void appendJson(sqlite3_str *text, int depth) {
+  switch (depth ? 4 + below(2) : below(4)) {
+  case 0:
+    sqlite3_str_appendf(text, "%d", below(100000));
+    break;
+  case 1:
+    sqlite3_str_appendf(text, "%d.25", below(1000));
+    break;
+  case 2:
+    sqlite3_str_appendf(text, "\"caf\\u00e9 \\\"%s\\\"\\n\"", word());
+    break;
+  case 3:
+    sqlite3_str_appendall(text, below(2) ? "true" : "null");
+    break;
+  case 4:
+    for (int i = 0, size = 2 + below(4); i < size; i++) {
+      sqlite3_str_appendall(text, i ? ", " : "[");
+      appendJson(text, depth - 1);
+    }
+    sqlite3_str_appendall(text, "]");
+    break;
+  default:
+    for (int i = 0, size = 2 + below(4); i < size; i++) {
+      sqlite3_str_appendf(text, "%s\"%s%d\": ", i ? ", " : "{", word(), i);
+      appendJson(text, depth - 1);
+    }
+    sqlite3_str_appendall(text, "}");
+  }
+}
+
+static void createArchive(void) {
+  sql("PRAGMA page_size=1024; PRAGMA auto_vacuum=INCREMENTAL;"
+      "CREATE TABLE d(id INTEGER PRIMARY KEY, at REAL, doc TEXT, scan BLOB)");
+  sqlite3_stmt *insert;
+  require(!sqlite3_prepare_v2(db, "INSERT INTO d VALUES(NULL,?,?,?)", -1,
+                              &insert, NULL));
+  for (int i = 0; i < 60; i++) {
+    sqlite3_str *text = sqlite3_str_new(db);
+    sqlite3_str_appendall(text, "{\"body\": ");
+    appendJson(text, 3);
+    sqlite3_str_appendf(text, ", \"size\": %d", below(500));
+    sqlite3_str_appendf(text, ", \"owner\": {\"name\": \"%s\"}}", word());
+    sqlite3_bind_double(insert, 1, 2459000 + below(64000) / 64.0);
+    sqlite3_bind_text(insert, 2, sqlite3_str_finish(text), -1, sqlite3_free);
+    sqlite3_bind_zeroblob(insert, 3, 500 + below(3000));
+    require(sqlite3_step(insert) == SQLITE_DONE);
+    sqlite3_reset(insert);
+
+    sqlite3_blob *scan;
+    require(!sqlite3_blob_open(db, "main", "d", "scan", i + 1, 1, &scan));
+    for (int at = 0; at + 5 < sqlite3_blob_bytes(scan); at += 200)
+      require(!sqlite3_blob_write(scan, word(), 5, at));
+    sqlite3_blob_close(scan);
+  }
+  sqlite3_finalize(insert);
+}
+
+static void searchArchive(void) {
+  sql("SELECT json_valid(doc),doc->>'$.owner.name',json_type(doc,'$.body'),"
+      "json_array_length(doc,'$.body'),doc->'$.body[1]' FROM d");
+  sql("UPDATE d SET doc=json_patch(json_set(doc,'$.seen',json_array(id,%Q)),"
+      "'{\"owner\":{\"town\":\"%s\",\"old\":null}}') WHERE id%%4=%d",
+      "today", word(), below(4));
+  sql("SELECT json_group_object(fullkey,atom) FROM d,json_tree(doc) "
+      "WHERE d.id%%16=%d AND type='text'",
+      below(16));
+  sql("SELECT length(json_remove(doc,'$.size')),instr(doc,%Q),"
+      "doc GLOB '*[a-f]??er[0-9]*true*[xyz]*',length(doc),"
+      "length(trim(lower(hex(substr(scan,1,200))),'0')) FROM d",
+      word());
+  sql("SELECT datetime(at,'start of month','+1 year','weekday %d'),"
+      "time(at,'-90 minutes'),unixepoch(at),strftime('%%j %%W %%f',at),"
+      "round(at/7,3),char(945+id%%20,8364) FROM d",
+      below(7));
+}
+
+static void maintainArchive(void) {
+  sql("ALTER TABLE d ADD COLUMN size AS (doc->>'size');"
+      "ALTER TABLE d ADD COLUMN note TEXT DEFAULT 'none';"
+      "CREATE INDEX ds ON d(size,at); ALTER TABLE d RENAME COLUMN at TO made;"
+      "ALTER TABLE d DROP COLUMN note; ALTER TABLE d RENAME TO archive;"
+      "DELETE FROM archive WHERE id%%3=%d; PRAGMA incremental_vacuum;"
+      "ANALYZE; VACUUM; PRAGMA integrity_check; PRAGMA page_count",
+      below(3));
+  sqlite3 *copy;
+  sqlite3_open(":memory:", &copy);
+  sqlite3_exec(copy, "PRAGMA page_size=1024", NULL, NULL, NULL);
+  sqlite3_backup *backup = sqlite3_backup_init(copy, "main", db, "main");
+  require(backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE);
+  sqlite3_backup_finish(backup);
+  sqlite3_close(copy);
+}
+
+static void runArchive(void) {
+  for (int i = 0; i < 2; i++) {
+    createArchive();
+    for (int j = 0; j < 3; j++)
+      searchArchive();
+    maintainArchive();
+    sql("DROP TABLE archive");
+  }
+}
+
+static void runShop(void) {
+  createShop();
+  for (int i = 0; i < 300; i++)
+    runQuery();
+}
+
 int main(int argc, char **argv) {
-  if (argc != 3) {
-    fprintf(stderr, "usage: %s SEED ROUNDS\n", argv[0]);
+  const int isSecond = argc == 4 && strcmp(argv[3], "second") == 0;
+  if (argc != 3 && !isSecond) {
+    fprintf(stderr, "usage: %s SEED ROUNDS [second]\n", argv[0]);
     return 2;
   }
   state = atoi(argv[1]);
   for (int round = atoi(argv[2]); round > 0; round--) {
     sqlite3_open(":memory:", &db);
-    createShop();
-    for (int i = 0; i < 300; i++)
-      runQuery();
+    if (isSecond)
+      runArchive();
+    else
+      runShop();
     sqlite3_close(db);
   }
   printf("%llx\n", (unsigned long long)checksum);
