@@ -31,6 +31,7 @@ class Program:
     subject: Subject
     release: Release
     variant: Variant = field(default_factory=Variant)
+    runs_second_workload: bool = False  # It changes the command line, and not the build.
 
     def __str__(self) -> str:
         return f"{self.subject.name} {self.release.version}"
@@ -42,12 +43,16 @@ class Program:
         """Run the workload. The environment is empty because its size moves the stack."""
         subject = self.subject
         script = [subject.workload.name] if subject.is_scripted else []
-        return Command([executable, *script, str(seed), str(rounds or subject.rounds)],
-                       cwd=WORKLOADS, env={})
+        return Command([executable, *script, str(seed), str(rounds or subject.rounds),
+                        *self._workload_choice], cwd=WORKLOADS, env={})
 
     def run_inputs(self, seed: int) -> list[Arg]:
         """What a run depends on, apart from the executable."""
-        return [self.subject.workload, str(seed), str(self.subject.rounds)]
+        return [self.subject.workload, str(seed), str(self.subject.rounds), *self._workload_choice]
+
+    @property
+    def _workload_choice(self) -> list[str]:
+        return ["second"] if self.runs_second_workload else []
 
 
 def source_files(ctx: Context, program: Program) -> tuple[Path, list[Path]]:

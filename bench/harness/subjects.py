@@ -35,6 +35,7 @@ class Subject:
     is_joined: bool = True  # It is in the tables that make one module of a program.
     is_held_out: bool = False  # It is only reported: no constant or fix was chosen on it.
     has_thin_lto: bool = False
+    has_second_workload: bool = False  # A third argument makes the driver run other code.
 
     @property
     def newest(self) -> Release:
@@ -74,6 +75,30 @@ def _held_out(subject: Subject) -> Subject:
     return replace(subject, is_held_out=True)
 
 
+def _with_second_workload(subject: Subject) -> Subject:
+    return replace(subject, has_second_workload=True)
+
+
+def _define(header: Path, **macros: int | str) -> None:
+    header.write_text("".join(f"#define {name} {value}\n" for name, value in macros.items()))
+
+
+def _configure_x264(_source: Path, out: Path) -> None:
+    """No architecture is named, which leaves out all assembly. Nor are threads."""
+    _define(out / "config.h", _GNU_SOURCE=1, SYS_LINUX=1, STACK_ALIGNMENT=16, HAVE_MALLOC_H=1,
+            HAVE_LOG2F=1, HAVE_STRTOK_R=1, HAVE_CLOCK_GETTIME=1, HAVE_GPL=1, HAVE_INTERLACED=1,
+            HAVE_BITDEPTH8=1, HAVE_BITDEPTH10=0, HAVE_THREAD=0, HAVE_OPENCL=0, HAVE_MMX=0)
+    _define(out / "x264_config.h", X264_GPL=1, X264_INTERLACED=1, X264_BIT_DEPTH=8,
+            X264_CHROMA_FORMAT=0, X264_VERSION='""', X264_POINTVER='"0.164"')
+
+
+def _configure_flac(_source: Path, out: Path) -> None:
+    _define(out / "config.h", FLAC__NO_ASM=1, FLAC__HAS_OGG=0, CPU_IS_BIG_ENDIAN=0,
+            WORDS_BIGENDIAN=0, ENABLE_64_BIT_WORDS=1, HAVE_BSWAP16=1, HAVE_BSWAP32=1,
+            HAVE_FSEEKO=1, HAVE_INTTYPES_H=1, HAVE_LROUND=1, HAVE_STDINT_H=1, HAVE_SYS_PARAM_H=1,
+            PACKAGE_VERSION='"1"')
+
+
 def _configure_pcre2(source: Path, out: Path) -> None:
     for header in ("config.h", "pcre2.h"):
         shutil.copy(source / f"src/{header}.generic", out / header)
@@ -90,6 +115,7 @@ SUBJECTS = (
         workload=WORKLOADS / "sqlite.c",
         rounds=2,
         flags=("-I.", "-DSQLITE_THREADSAFE=0", "-DSQLITE_OMIT_LOAD_EXTENSION"),
+        has_second_workload=True,
     ),
     Subject(
         name="lua",
@@ -120,10 +146,11 @@ SUBJECTS = (
         excluded=("*_test.cpp",),
         generate_headers=_embed_jsonnet_library,
     ),
-    _debian("cppcheck", "cppcheck", "2.17", "2.10", ("lib/*.cpp", "cli/*.cpp", "externals/*/*.cpp"),
-            "cppcheck.cpp",
-            ("-std=c++11", "-DNDEBUG", "-Ilib", "-Icli", "-Iexternals", "-Iexternals/picojson",
-             "-Iexternals/simplecpp", "-Iexternals/tinyxml2"), ("main.cpp",)),
+    _with_second_workload(_debian(
+        "cppcheck", "cppcheck", "2.17", "2.10", ("lib/*.cpp", "cli/*.cpp", "externals/*/*.cpp"),
+        "cppcheck.cpp",
+        ("-std=c++11", "-DNDEBUG", "-Ilib", "-Icli", "-Iexternals", "-Iexternals/picojson",
+         "-Iexternals/simplecpp", "-Iexternals/tinyxml2"), ("main.cpp",))),
     _debian("hunspell", "hunspell", "1.7.2", "1.7.1", ("src/hunspell/*.cxx",), "hunspell.cpp",
             ("-std=c++14", "-DNDEBUG", "-Isrc/hunspell")),
     _debian("zstd", "libzstd", "1.5.7", "1.5.4",
@@ -132,6 +159,16 @@ SUBJECTS = (
     _debian("ninja", "ninja-build", "1.12.1", "1.11.1", ("src/*.cc",), "ninja.cpp",
             ("-std=c++11", "-DNDEBUG", "-iquote", "src"),
             ("*test.cc", "*_bench.cc", "*-win32.cc", "*.in.cc", "browse.cc", "ninja.cc")),
+    # These two decide in floating point, so their output repeats only if no rounding is left to
+    # the optimiser. Their own builds allow it to reorder sums.
+    _with_second_workload(replace(_debian(
+        "x264", "x264", "0.164.3108", "0.164.3095", ("common/*.c", "encoder/*.c"), "x264.c",
+        ("-I.", "-DBIT_DEPTH=8", "-DHIGH_BIT_DEPTH=0", "-ffp-contract=off"),
+        ("opencl.c", "*thread*.c", "rdo.c", "slicetype*.c")), generate_headers=_configure_x264)),
+    _with_second_workload(replace(_debian(
+        "flac", "flac", "1.5.0", "1.4.2", ("src/libFLAC/*.c",), "flac.c",
+        ("-DHAVE_CONFIG_H", "-DNDEBUG", "-Iinclude", "-Isrc/libFLAC/include", "-ffp-contract=off"),
+        ("*_intrin_*.c", "ogg_*.c")), generate_headers=_configure_flac)),
     _held_out(replace(_debian(
         "pcre2", "pcre2", "10.46", "10.42", ("src/pcre2_*.c", "src/pcre2_chartables.c.dist"),
         "pcre2.c", ("-xc", "-DHAVE_CONFIG_H", "-DHAVE_MEMMOVE", "-DPCRE2_CODE_UNIT_WIDTH=8",
