@@ -1,6 +1,6 @@
 stalemate_add_room(CodeGen
   SOURCES BasicBlockMatchingAndInference.cpp BlockSize.cpp CallGraph.cpp EarlyPublishing.cpp
-          EdgeLabels.cpp Fingerprinter.cpp LayoutPass.cpp MarkSites.cpp ObjectMending.cpp
+          EdgeLabels.cpp Fingerprinter.cpp LayoutPass.cpp BlockTrails.cpp MarkSites.cpp ObjectMending.cpp
           Parts.cpp PathCloning.cpp Pipeline.cpp Printer.cpp ProfileLoader.cpp Record.cpp
           Sections.cpp Snapshot.cpp StockReader.cpp Unwinding.cpp
   USES IR)

@@ -6,8 +6,8 @@
 
 namespace stalemate {
 
-/// Takes the marks out of the function, and says where they were. That of a
-/// call through a pointer is placed at its call.
+/// Says where in the machine code the function's marks are. That of a call
+/// through a pointer is placed at its call.
 std::vector<PlacedMark> takeMarks(const Snapshot &Function);
 
 } // namespace stalemate

@@ -15,6 +15,8 @@ namespace stalemate {
 inline constexpr const char *RemarkName = "stalemate";
 
 const llvm::PassInfo &earlyPublishingPass();
+const llvm::PassInfo &markRemovalPass();
+const llvm::PassInfo &blockLabelPass();
 const llvm::PassInfo &recordPass();
 const llvm::PassInfo &layoutPass();
 const llvm::PassInfo &callGraphPass();

@@ -4,7 +4,7 @@
 #include "stalemate/CodeGen/BasicBlockMatchingAndInference.h"
 #include "stalemate/Host/Diagnostics.h"
 #include "stalemate/Host/Internals.h"
-#include "stalemate/IR/Marking.h"
+#include "stalemate/Host/Settings.h"
 #include "llvm/CodeGen/BasicBlockSectionsProfileReader.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
@@ -45,22 +45,6 @@ private:
 
 char Unsupported::ID = 0;
 
-/// It belongs at the end of the optimiser, but clang's back end for distributed
-/// ThinLTO lets a plugin into the code generator alone.
-class MarkRemainingCalls : public FunctionPass {
-public:
-  static char ID;
-
-  MarkRemainingCalls() : FunctionPass(ID) {}
-
-  StringRef getPassName() const override { return "Stalemate Call Marks"; }
-  bool runOnFunction(Function &F) override {
-    return markCalls(F, /*OnlyResolved=*/false);
-  }
-};
-
-char MarkRemainingCalls::ID = 0;
-
 /// llc and lld go on after they fail to read the profile, and would then crash.
 void checkProfileWasRead(const TargetMachine &TM) {
   if (!hasProfile(TM) || TM.Options.BBSectionsFuncListBuf)
@@ -83,8 +67,9 @@ void initializePasses(PassRegistry &Registry) {
           &describePass<BasicBlockMatchingAndInference>(
               "stalemate-match-infer",
               "Match a stale profile and infer weights", true),
-          &earlyPublishingPass(), &recordPass(), &callGraphPass(),
-          &layoutPass(), &objectMendingPass(), &printerPass()})
+          &earlyPublishingPass(), &markRemovalPass(), &blockLabelPass(),
+          &recordPass(), &callGraphPass(), &layoutPass(), &objectMendingPass(),
+          &printerPass()})
       Registry.registerPass(*Info);
   });
 }
@@ -106,13 +91,14 @@ void addPasses(TargetMachine &TM, legacy::PassManagerBase &PM,
   AnalysisID Sections =
       Registry.getPassInfo(StringRef("bbsections-prepare"))->getTypeInfo();
 
-  if (settings().MarkIr)
-    PM.add(new MarkRemainingCalls);
-  // The reader's place in the pipeline is before LLVM clones any block.
-  if (TM.Options.BBAddrMap && settings().RecordFingerprints)
+  Insert(&FinalizeISelID, markRemovalPass());
+  if (TM.Options.BBAddrMap && settings().RecordFingerprints) {
+    Insert(&PrologEpilogCodeInserterID, blockLabelPass());
+    // The reader's place in the pipeline is before LLVM clones any block.
     Insert(hasProfile(TM) ? &BasicBlockSectionsProfileReaderWrapperPass::ID
                           : Sections,
            recordPass());
+  }
   Insert(Sections, objectMendingPass());
   if (!hasProfile(TM))
     return;

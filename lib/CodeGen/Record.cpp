@@ -8,13 +8,11 @@
 #include "stalemate/Host/Internals.h"
 #include "stalemate/Host/ModuleView.h"
 #include "stalemate/Host/Settings.h"
-#include "stalemate/IR/Marking.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/AsmPrinterHandler.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
-#include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCSectionELF.h"
@@ -33,18 +31,7 @@ public:
   explicit RecordEmitter(AsmPrinter &Printer) : Printer(Printer) {}
 
   void beginFunction(const MachineFunction *) override {}
-  void endModule() override {
-    std::string Graphs = storedIrFunctions(*Printer.MMI->getModule());
-    if (Graphs.empty())
-      return;
-    MCStreamer &Out = *Printer.OutStreamer;
-    Out.pushSection();
-    Out.switchSection(
-        Printer.OutContext.getELFSection(IrSectionName, ELF::SHT_PROGBITS,
-                                         ELF::SHF_MERGE | ELF::SHF_STRINGS, 1));
-    Out.emitBytes(Graphs);
-    Out.popSection();
-  }
+  void endModule() override {}
 
   void endFunction(const MachineFunction *MF) override {
     if (Pending.empty() || !Printer.getFunctionBegin())
@@ -93,20 +80,24 @@ public:
   }
 
   bool runOnMachineFunction(MachineFunction &MF) override {
-    if (!Emitter || MF.empty())
+    if (MF.empty())
       return false;
     Fingerprinter Prints(MF.getDataLayout());
     Snapshot Current = Snapshot::take(MF, nullptr, &Prints);
     FunctionFacts Facts = factsOf(MF.getFunction());
     Facts.IrHash = Prints.hashIr(MF.getFunction());
-    Emitter->Pending = {{PackedRecord, packFunction(Current.Cfg, Facts)}};
     std::vector<PlacedMark> Marks = takeMarks(Current);
+    // -fstack-usage would print the blank place instead of the file's name.
+    if (hasBlankLocations(MF.getFunction()))
+      MF.getFunction().setSubprogram(nullptr);
+    if (!Emitter)
+      return !Marks.empty();
+    Emitter->Pending = {{PackedRecord, packFunction(Current.Cfg, Facts)}};
     if (!Marks.empty())
       Emitter->Pending[MarksRecord] = encodeMarks(Marks);
     return !Marks.empty();
   }
 
-  /// A module that has no function left may still have IR graphs.
   bool doInitialization(Module &M) override {
     attach();
     return MachineFunctionPass::doInitialization(M);

@@ -21,6 +21,12 @@ FunctionFacts factsOf(const Function &F) {
   return Facts;
 }
 
+bool hasBlankLocations(const Function &F) {
+  const DISubprogram *Debug = F.getSubprogram();
+  return Debug && Debug->getUnit() &&
+         Debug->getUnit()->getFilename() == BlankUnitName;
+}
+
 static std::vector<StringRef> directCallers(const Function *Callee) {
   std::vector<StringRef> Names;
   if (Callee)
@@ -66,7 +72,8 @@ Subject ModuleView::describe(const Function &F) const {
   if (StringRef File = F.getParent()->getSourceFileName();
       File != FullLtoModule)
     Described.Module = File;
-  if (const DISubprogram *Debug = F.getSubprogram(); Debug && Debug->getUnit())
+  if (const DISubprogram *Debug = F.getSubprogram();
+      Debug && Debug->getUnit() && !hasBlankLocations(F))
     Described.DebugModule = Debug->getUnit()->getFilename();
   FunctionFacts Facts = factsOf(F);
   Described.IsOptNone = Facts.IsOptNone;

@@ -1,5 +1,6 @@
 stalemate_add_room(IR
-  SOURCES BlockPrints.cpp BranchSense.cpp Counting.cpp Marking.cpp Pipeline.cpp ProfilePass.cpp
-          RecordHooks.cpp Snapshot.cpp ValueProfiles.cpp Weights.cpp
+  SOURCES BlockPrints.cpp BranchSense.cpp Counting.cpp Locations.cpp Marking.cpp MarkLabels.cpp
+          Pipeline.cpp PreInliner.cpp ProfilePass.cpp RecordHooks.cpp Snapshot.cpp StoredGraphs.cpp
+          ValueProfiles.cpp VectorMarks.cpp Weights.cpp
   USES Host)
 set_target_properties(StalemateIR PROPERTIES UNITY_BUILD ON)

@@ -1,113 +1,100 @@
-#include "stalemate/IR/Marking.h"
+#include "Marking.h"
+#include "Locations.h"
+#include "ProfilePass.h"
 #include "stalemate/Graph/Names.h"
-#include "stalemate/Host/ModuleView.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/PseudoProbe.h"
-#include "llvm/Support/Base64.h"
-#include "llvm/Support/xxhash.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
 namespace stalemate {
 
-/// Unlike metadata, an attribute stays with a call that is cloned, promoted or
-/// made an invoke.
-static constexpr StringLiteral SiteTag = "stalemate-site";
-static constexpr StringLiteral StoreName = "stalemate.graphs";
-
-IrFunction describeIr(const Function &F, const Graph &Cfg) {
-  IrFunction Described;
-  Described.Name = GlobalValue::dropLLVMManglingEscape(F.getName());
-  Described.IsLocal = F.hasLocalLinkage();
-  if (Described.IsLocal)
-    Described.Module = F.getParent()->getSourceFileName();
-  // Nothing of the file goes in, so that all files' copies are one string.
-  Described.Facts.IsShared = !Described.IsLocal && factsOf(F).IsShared;
-  Described.Facts.Unit = Described.Facts.IsShared ? 0 : factsOf(F).Unit;
-  Described.Graph = encodeGraph(Cfg);
-  Described.Id = xxh3_64bits(encodeIrFunction(Described));
-  return Described;
+Marker::Marker(Module &M) {
+  SmallVector<Function *> Functions;
+  for (Function &F : M)
+    if (isProfilable(F))
+      Functions.push_back(&F);
+  addBlankLocations(M, Functions);
+  // The user has asked for no debug information on these.
+  erase_if(Functions, [](const Function *F) { return !F->getSubprogram(); });
+  tellCallsApart(Functions);
+  for (Function *F : Functions) {
+    const DILocation &Blank =
+        *DILocation::get(M.getContext(), 0, 0, F->getSubprogram());
+    for (BasicBlock &BB : *F) {
+      if (auto First = BB.getFirstNonPHIOrDbgOrAlloca(); First != BB.end())
+        place(*First, Blank, BB.isEntryBlock());
+      for (Instruction *Call : indirectCallsIn(BB))
+        if (const DILocation *Place = Call->getDebugLoc()) {
+          Sites[keyOf(*Place)] = Labels.size();
+          place(*Call, *Place, /*IsEntry=*/false);
+        }
+    }
+  }
 }
 
-static void insertMark(const Mark &Placed, BasicBlock &BB,
-                       BasicBlock::iterator Before) {
-  IRBuilder<> Builder(&BB, Before);
-  Builder.CreateIntrinsic(
-      Intrinsic::pseudoprobe,
-      {Builder.getInt64(Placed.Function), Builder.getInt64(Placed.pack()),
-       Builder.getInt32(0),
-       Builder.getInt64(PseudoProbeFullDistributionFactor)});
+void Marker::place(Instruction &Before, const DILocation &Place, bool IsEntry) {
+  auto *Record = new DbgLabelRecord(
+      makeLabel(*Place.getScope(), {}, Labels.size()), &Place);
+  Before.getParent()->insertDbgRecordBefore(Record, Before.getIterator());
+  Labels.push_back({Record, Before.getFunction(), IsEntry, {}});
 }
 
-void addMarks(const IrSnapshot &Function, uint64_t Id) {
+void Marker::explain(const IrSnapshot &Function, uint64_t Id) {
+  using Instance = std::pair<uint32_t, InlinePath>;
+  std::vector<SmallVector<Instance, 2>> Held(Function.Blocks.size());
+  std::map<Instance, unsigned> Copies;
+  for (auto [BB, Own] : zip_equal(Function.Blocks, Held))
+    for (const DbgLabelRecord *Copy : markLabelsIn(*BB)) {
+      const DILocation &Place = *Copy->getDebugLoc();
+      if (Sites.count(keyOf(Place)))
+        continue;
+      const auto [Number, Path] =
+          Own.emplace_back(numberOf(*Copy->getLabel()), inlinePathOf(Place));
+      ++Copies[Own.back()];
+      if (Path != 0)
+        Inlined[Labels[Number].Owner].push_back(Path);
+    }
   for (auto [Index, BB] : enumerate(Function.Blocks)) {
     if (!isUInt<Mark::BlockBits>(Index))
       return;
     Mark Own{Id, {static_cast<BlockIndex>(Index), 0}};
-    if (auto First = BB->getFirstNonPHIOrDbgOrAlloca(); First != BB->end())
-      insertMark(Own, *BB, First);
-    for (Instruction *Call : indirectCallsIn(*BB)) {
-      if (isUInt<Mark::OrdinalBits>(Own.At.Ordinal))
-        cast<CallBase>(Call)->addFnAttr(
-            Attribute::get(BB->getContext(), SiteTag,
-                           utohexstr(Id) + ":" + utohexstr(Own.pack())));
+    // A label that is in two blocks counts the runs of both.
+    const auto *Single = find_if(
+        Held[Index], [&](const Instance &Each) { return Copies[Each] == 1; });
+    if (Single != Held[Index].end())
+      Labels[Single->first].Meanings[Single->second] = Own;
+    Own.Kind = Mark::CallsIndirectly;
+    for (const Instruction *Call : indirectCallsIn(*BB)) {
+      const DILocation *Place = Call->getDebugLoc();
+      if (Place && isUInt<Mark::OrdinalBits>(Own.At.Ordinal))
+        if (const auto Site = Sites.find(keyOf(*Place)); Site != Sites.end())
+          Labels[Site->second].Meanings[inlinePathOf(*Place)] = Own;
       ++Own.At.Ordinal;
     }
   }
 }
 
-void storeIrFunctions(Module &M, ArrayRef<IrFunction> Functions) {
-  std::string Text;
-  for (const IrFunction &Function : Functions)
-    Text += encodeBase64(encodeIrFunction(Function)) + '\0';
-  // Named metadata would be copied into each module that imports from this one.
-  // LLVM emits no variable of this section.
-  Constant *Bytes =
-      ConstantDataArray::getString(M.getContext(), Text, /*AddNull=*/false);
-  auto *Store =
-      new GlobalVariable(M, Bytes->getType(), /*isConstant=*/true,
-                         GlobalValue::PrivateLinkage, Bytes, StoreName);
-  Store->setSection("llvm.metadata");
-  appendToCompilerUsed(M, Store);
-}
-
-std::string storedIrFunctions(const Module &M) {
-  std::string Text;
-  for (const GlobalVariable &Store : M.globals())
-    if (Store.hasInitializer() && Store.getName().starts_with(StoreName))
-      if (const auto *Bytes =
-              dyn_cast<ConstantDataArray>(Store.getInitializer()))
-        Text += Bytes->getRawDataValues();
-  return Text;
-}
-
-bool markCalls(Function &F, bool OnlyResolved) {
-  if (!F.getParent()->getModuleFlag(MarkedFlag))
-    return false;
-  bool IsChanged = false;
-  for (Instruction &I : instructions(F)) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || !Call->getAttributes().hasFnAttr(SiteTag) ||
-        (OnlyResolved && Call->isIndirectCall()))
-      continue;
-    auto [Id, Place] =
-        Call->getAttributes().getFnAttr(SiteTag).getValueAsString().split(':');
-    uint64_t Function = 0, Packed = 0;
-    if (Id.getAsInteger(16, Function) || Place.getAsInteger(16, Packed))
-      continue;
-    Mark Own = Mark::unpack(Function, Packed);
-    Own.Kind =
-        Call->isIndirectCall() ? Mark::CallsIndirectly : Mark::CallsDirectly;
-    if (!Call->isIndirectCall())
-      Own.Detail = hashName(Call->getCalledOperand()->getName());
-    Call->removeFnAttr(SiteTag);
-    insertMark(Own, *I.getParent(), I.getIterator());
-    IsChanged = true;
+void Marker::finish() {
+  for (auto &[Owner, Paths] : Inlined) {
+    sort(Paths);
+    Paths.erase(unique(Paths), Paths.end());
   }
-  return IsChanged;
+  for (auto &[Record, Owner, IsEntry, Meanings] : Labels) {
+    // An entry's label also tells whom a call through a pointer has called.
+    if (Meanings.empty() && !IsEntry) {
+      Record->eraseFromParent();
+      continue;
+    }
+    // Runs that belong to a caller's graph must not count for the callee's.
+    if (!Meanings.empty())
+      for (const InlinePath Path : Inlined[Owner])
+        Meanings.try_emplace(Path);
+    SmallVector<LabelMeaning> Listed;
+    for (const auto &[Path, Own] : Meanings)
+      Listed.push_back({Path, Own});
+    Record->setLabel(makeLabel(*Record->getLabel()->getScope(), Listed,
+                               IsEntry ? hashName(Owner->getName()) : 0));
+  }
 }
 
 } // namespace stalemate

@@ -1,21 +1,15 @@
 #include "stalemate/IR/Pipeline.h"
 #include "Counting.h"
 #include "ProfilePass.h"
+#include "VectorMarks.h"
 #include "Weights.h"
 #include "stalemate/Host/Diagnostics.h"
 #include "stalemate/Host/Internals.h"
 #include "stalemate/Host/ModuleView.h"
 #include "stalemate/Host/Settings.h"
-#include "stalemate/IR/Marking.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/ProfileData/InstrProf.h"
-#include "llvm/Transforms/IPO/GlobalDCE.h"
-#include "llvm/Transforms/IPO/Inliner.h"
-#include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
-#include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Scalar/SROA.h"
-#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 
 using namespace llvm;
 
@@ -56,38 +50,14 @@ private:
   bool HasStockPgo;
 };
 
-/// Inlines the smallest functions, with the thresholds of LLVM's own PGO. Each
-/// copy then has counts of its own, and there are far fewer marks.
-void addPreInliner(ModulePassManager &Passes, const host::BeforeInliner &Here) {
-  constexpr int Threshold = 75, HintThreshold = 325;
-  InlineParams Limits;
-  Limits.DefaultThreshold = Threshold;
-  Limits.HintThreshold =
-      Here.Level.isOptimizingForSize() ? Threshold : HintThreshold;
-  FunctionPassManager Cleanup;
-  Cleanup.addPass(SROAPass(SROAOptions::ModifyCFG));
-  Cleanup.addPass(EarlyCSEPass());
-  Cleanup.addPass(
-      SimplifyCFGPass(SimplifyCFGOptions().convertSwitchRangeToICmp(true)));
-  Cleanup.addPass(InstCombinePass());
-  ModuleInlinerWrapperPass Inliner(Limits, /*MandatoryFirst=*/true,
-                                   {Here.Phase, InlinePass::EarlyInliner});
-  Inliner.getPM().addPass(createCGSCCToFunctionPassAdaptor(
-      std::move(Cleanup), /*EagerlyInvalidate=*/true));
-  Passes.addPass(std::move(Inliner));
-  Passes.addPass(GlobalDCEPass());
-}
-
 void addIrLevel(const host::BeforeInliner &Here) {
+  const PreInliner Inliner(Here.Level.isOptimizingForSize(), Here.Phase);
   ModulePassManager Passes;
-  addPreInliner(Passes, Here);
-  if (settings().CountIr)
+  if (settings().CountIr) {
+    Passes.addPass(PreInliner(Inliner));
     addCountingPasses(Passes, Here.Level != OptimizationLevel::Oz);
-  else
-    Passes.addPass(ProfileIr());
-  if (!settings().CountIr && !settings().IrProfile.empty()) {
-    Passes.addPass(PGOIndirectCallPromotion());
-    Passes.addPass(createModuleToFunctionPassAdaptor(MarkResolvedCalls()));
+  } else {
+    Passes.addPass(ProfileIr(Inliner));
   }
   Here.Passes.addPass(OnceAModule(std::move(Passes), Here.HasStockPgo));
 }
@@ -118,11 +88,8 @@ void registerIrPasses(PassBuilder &Builder) {
           noteOnce("code that is compiled at -O0 gets no counters; compile it "
                    "at the level of the build that ships");
       });
-  // Calls are also resolved by inlining, and by promotion after an LTO link.
-  Builder.registerPeepholeEPCallback(
-      [](FunctionPassManager &Passes, OptimizationLevel) {
-        Passes.addPass(MarkResolvedCalls());
-      });
+  if (auto *Callbacks = Builder.getPassInstrumentationCallbacks())
+    markVectorLoops(*Callbacks);
   Builder.registerScalarOptimizerLateEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel Level) {
         if (!Level.isOptimizingForSize())

@@ -1,16 +1,18 @@
 #include "ProfilePass.h"
+#include "Marking.h"
+#include "StoredGraphs.h"
 #include "ValueProfiles.h"
 #include "Weights.h"
 #include "stalemate/Host/Diagnostics.h"
 #include "stalemate/Host/Session.h"
 #include "stalemate/Host/Settings.h"
 #include "stalemate/Host/Trace.h"
-#include "stalemate/IR/Marking.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"
+#include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
 
 using namespace llvm;
 
@@ -40,17 +42,25 @@ void remark(const ProfiledFunction &Each, bool HasWeights) {
         [&] { return Fill(OptimizationRemarkMissed(Pass, Name, Each.F)); });
 }
 
-/// Returns whether the module has a profile summary now.
-bool applyProfile(Module &M, MutableArrayRef<ProfiledFunction> Functions) {
-  auto Warn = [&](const std::string &Text) { warnOnce(M.getContext(), Text); };
+/// Null unless there is a profile with an IR level.
+std::shared_ptr<const ProfileSession> openProfile(LLVMContext &Context) {
+  if (settings().IrProfile.empty())
+    return nullptr;
   std::shared_ptr<const ProfileSession> Session =
-      ProfileSession::open(settings().IrProfile, Warn);
-  if (!Session->irPlanner()) {
-    noteOnce(missingIrLevel(settings().IrProfile));
-    return false;
-  }
-  const ProfileIndex &Index = *Session->index().irLevel();
-  const CountSummary &Summary = Session->index().summary();
+      ProfileSession::open(settings().IrProfile, [&](const std::string &Text) {
+        warnOnce(Context, Text);
+      });
+  if (Session->irPlanner())
+    return Session;
+  noteOnce(missingIrLevel(settings().IrProfile));
+  return nullptr;
+}
+
+void applyProfile(const ProfileSession &Session, Module &M,
+                  MutableArrayRef<ProfiledFunction> Functions) {
+  auto Warn = [&](const std::string &Text) { warnOnce(M.getContext(), Text); };
+  const ProfileIndex &Index = *Session.index().irLevel();
+  const CountSummary &Summary = Session.index().summary();
   ModuleView View(M, Index);
   CallTargets Targets(View, Index);
   const PlanOptions Options = irOptions(planOptions());
@@ -58,7 +68,7 @@ bool applyProfile(Module &M, MutableArrayRef<ProfiledFunction> Functions) {
     Subject Described = View.describe(*F);
     Described.Cfg = &Taken.Cfg;
     const TraceScope Traced(Described, "before inlining");
-    Counted = orExit(Session->irPlanner()->count(Described, Options, Warn));
+    Counted = orExit(Session.irPlanner()->count(Described, Options, Warn));
     if (Counted.isApplied() && Counted.FoundBy == Origin::Renamed)
       Targets.addRename(Counted, *F);
   }
@@ -72,17 +82,10 @@ bool applyProfile(Module &M, MutableArrayRef<ProfiledFunction> Functions) {
     createPGOFuncNameMetadata(*Each.F, getIRPGOFuncName(*Each.F));
     remark(Each, HasWeights);
   }
-  return true;
 }
 
-} // namespace
-
-bool isProfilable(const Function &F) {
-  return !F.isDeclaration() && F.hasName() && !F.hasOptNone() &&
-         !F.hasFnAttribute(Attribute::Naked);
-}
-
-PreservedAnalyses ProfileIr::run(Module &M, ModuleAnalysisManager &Analyses) {
+std::vector<ProfiledFunction> takeSnapshots(Module &M,
+                                            ModuleAnalysisManager &Analyses) {
   auto &OfFunctions =
       Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   std::vector<ProfiledFunction> Functions;
@@ -93,15 +96,47 @@ PreservedAnalyses ProfileIr::run(Module &M, ModuleAnalysisManager &Analyses) {
            IrSnapshot::take(
                F, OfFunctions.getResult<BranchProbabilityAnalysis>(F)),
            {}});
-  // The analysis never looks for a summary a second time by itself.
-  if (!settings().IrProfile.empty() && applyProfile(M, Functions))
-    Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
+  return Functions;
+}
 
+void finishMarks(Module &M, Marker &Marks,
+                 ArrayRef<ProfiledFunction> Functions) {
   std::vector<IrFunction> Records;
   for (const ProfiledFunction &Each : Functions)
-    addMarks(Each.Taken,
-             Records.emplace_back(describeIr(*Each.F, Each.Taken.Cfg)).Id);
+    Marks.explain(Each.Taken,
+                  Records.emplace_back(describeIr(*Each.F, Each.Taken.Cfg)).Id);
+  Marks.finish();
   storeIrFunctions(M, Records);
+}
+
+} // namespace
+
+bool isProfilable(const Function &F) {
+  return !F.isDeclaration() && F.hasName() && !F.hasOptNone() &&
+         !F.hasFnAttribute(Attribute::Naked);
+}
+
+PreservedAnalyses ProfileIr::run(Module &M,
+                                 ModuleAnalysisManager &Analyses) const {
+  const std::shared_ptr<const ProfileSession> Session =
+      openProfile(M.getContext());
+  if (!Session) {
+    // Inlining early changes the code, and only counts make up for that.
+    Marker Marks(M);
+    Inliner.runOnCopy(M, Analyses, [&](Module &Copy) {
+      finishMarks(M, Marks, takeSnapshots(Copy, Analyses));
+    });
+    return PreservedAnalyses::all();
+  }
+  Inliner.run(M, Analyses);
+  std::vector<ProfiledFunction> Functions = takeSnapshots(M, Analyses);
+  applyProfile(*Session, M, Functions);
+  // The analysis never looks for a summary a second time by itself.
+  Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
+  Marker Marks(M);
+  finishMarks(M, Marks, Functions);
+  Analyses.invalidate(M, PreservedAnalyses::none());
+  PGOIndirectCallPromotion().run(M, Analyses);
   return PreservedAnalyses::none();
 }
 

@@ -1,18 +1,24 @@
 #ifndef STALEMATE_LIB_IR_PROFILEPASS_H
 #define STALEMATE_LIB_IR_PROFILEPASS_H
 
-#include "llvm/IR/PassManager.h"
+#include "PreInliner.h"
 
 namespace stalemate {
 
 /// Whether the function gets marks, counters and weights.
 bool isProfilable(const llvm::Function &F);
 
-/// Gives each function the weights of the profile's IR level, if there is one,
-/// and marks its blocks for the next profile.
-struct ProfileIr : llvm::PassInfoMixin<ProfileIr> {
-  static llvm::PreservedAnalyses run(llvm::Module &M,
-                                     llvm::ModuleAnalysisManager &Analyses);
+/// Gives each function the weights of the profile's IR level, and marks its
+/// blocks for the next profile. Without such a profile it changes no code.
+class ProfileIr : public llvm::PassInfoMixin<ProfileIr> {
+public:
+  explicit ProfileIr(const PreInliner &Inliner) : Inliner(Inliner) {}
+
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &Analyses) const;
+
+private:
+  PreInliner Inliner;
 };
 
 } // namespace stalemate

@@ -106,7 +106,8 @@ void MarkCounter::addFunction(const BinaryFunction &Code,
       Blocks.resize(Ir->Counts.Cfg.size());
       InOrder[Copy.Function][BlockId].push_back(Copy.At.Block);
       auto &Sum = Blocks[Copy.At.Block];
-      Sum = SaturatingAdd(Sum.value_or(0), Count);
+      Sum = SaturatingMultiplyAdd<uint64_t>(Count, std::max(Copy.Detail, 1U),
+                                            Sum.value_or(0));
     } else if (Copy.Kind == Mark::CallsDirectly) {
       addCall(Copy, Into.nameOf(Copy.Detail), Count);
     } else {

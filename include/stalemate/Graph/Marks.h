@@ -85,7 +85,8 @@ struct Mark {
   Site At;
   Meaning Kind = BlockRan;
   /// hashName() of the callee. For an indirect call in machine code, how many
-  /// calls the machine block has before it.
+  /// calls the machine block has before it. For a block in a vector loop, how
+  /// many runs of it one run of the machine block is; 0 stands for 1.
   uint32_t Detail = 0;
 
   /// All but `Function`, in one number.

@@ -20,6 +20,11 @@ inline constexpr llvm::StringLiteral WeightsAttribute = "stalemate-weights";
 /// A flag of each module whose IR has been marked.
 inline constexpr llvm::StringLiteral MarkedFlag = "stalemate.marked";
 
+/// Marks need debug locations. A module that has none gets blank ones, in a
+/// unit of this name.
+inline constexpr llvm::StringLiteral BlankUnitName = "<stalemate>";
+bool hasBlankLocations(const llvm::Function &F);
+
 FunctionFacts factsOf(const llvm::Function &F);
 
 /// A module's functions under the names that a profile knows them by.

@@ -1,0 +1,48 @@
+// A mark travels through the optimiser as a debug label. LLVM copies a label
+// wherever it copies the block, and by its own rules never lets debug
+// information change the code. docs/fingerprints.md gives the layout.
+
+#ifndef STALEMATE_IR_MARKLABELS_H
+#define STALEMATE_IR_MARKLABELS_H
+
+#include "stalemate/Graph/Marks.h"
+#include "llvm/IR/BasicBlock.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DebugProgramInstruction.h"
+
+namespace stalemate {
+
+/// A hash of the calls through which code was inlined, innermost first.
+using InlinePath = uint32_t;
+InlinePath inlinePathOf(const llvm::DILocation &Place);
+
+/// A number for a place in the source, whatever it was inlined into.
+uint64_t keyOf(const llvm::DILocation &Place);
+
+/// What a label stands for where its inline path starts with `Path`. The
+/// longest such path counts. `Function` is 0 where it stands for nothing.
+struct LabelMeaning {
+  InlinePath Path = 0;
+  Mark Own;
+};
+
+/// `Number` comes back from numberOf(). In a finished label it is hashName() of
+/// the function whose entry the label marks, and otherwise 0.
+llvm::DILabel *makeLabel(llvm::DILocalScope &Scope,
+                         llvm::MutableArrayRef<LabelMeaning> Meanings,
+                         uint32_t Number);
+inline uint32_t numberOf(const llvm::DILabel &Label) { return Label.getLine(); }
+
+/// The same label for code that does the work of `Runs` runs at once.
+llvm::DILabel *multiplied(const llvm::DILabel &Label, uint32_t Runs);
+
+bool isMarkLabel(const llvm::DILabel &Label);
+llvm::SmallVector<llvm::DbgLabelRecord *, 4>
+markLabelsIn(const llvm::BasicBlock &BB);
+
+/// The mark that this copy of a label stands for.
+std::optional<Mark> markOf(const llvm::DbgLabelRecord &Copy);
+
+} // namespace stalemate
+
+#endif

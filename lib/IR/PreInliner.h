@@ -1,0 +1,30 @@
+// Graphs are taken after the smallest functions were inlined, with the
+// thresholds of LLVM's own PGO. Each copy then has counts of its own.
+
+#ifndef STALEMATE_LIB_IR_PREINLINER_H
+#define STALEMATE_LIB_IR_PREINLINER_H
+
+#include "llvm/IR/PassManager.h"
+#include "llvm/Pass.h"
+
+namespace stalemate {
+
+struct PreInliner : llvm::PassInfoMixin<PreInliner> {
+  PreInliner(bool IsForSize, llvm::ThinOrFullLTOPhase Phase)
+      : IsForSize(IsForSize), Phase(Phase) {}
+
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &Analyses) const;
+
+  /// Shows `Look` what run() would make of the module, and leaves it as it is.
+  void runOnCopy(const llvm::Module &M, llvm::ModuleAnalysisManager &Analyses,
+                 llvm::function_ref<void(llvm::Module &)> Look) const;
+
+private:
+  bool IsForSize;
+  llvm::ThinOrFullLTOPhase Phase;
+};
+
+} // namespace stalemate
+
+#endif
