@@ -14,7 +14,6 @@ from .process import BenchError
 from .program import Program
 from .subjects import MEASURING_SEED
 
-_TIMED_ROUNDS_FACTOR = 5  # Makes start-up negligible.
 _LONGEST_NAME = 90
 
 
@@ -89,16 +88,24 @@ def _count_columns(results: Sequence[Result]) -> dict[str, list[str]]:
     return columns
 
 
+def _run_time_columns(options: Options, results: Sequence[Result],
+                      yardsticks: Mapping[str, Row]) -> dict[str, list[str]]:
+    """Time the workload once, and give a column of ratios against each yardstick."""
+    program = results[0].binary.program
+    if not (options.times_runs and program.variant.is_native):
+        return {}
+    rounds = program.subject.rounds * program.subject.timed_factor
+    runs = timing.side_by_side(
+        {str(index): program.command(result.binary.path, MEASURING_SEED, rounds)
+         for index, result in enumerate(results)}, options.run_pairs, str(program))
+    rows = [result.row for result in results]
+    return {heading: [timing.paired_ratio(each, runs[str(rows.index(row))])
+                      for each in runs.values()] for heading, row in yardsticks.items()}
+
+
 def _timing_columns(options: Options, results: Sequence[Result]) -> dict[str, list[str]]:
     program = results[0].binary.program
-    columns = {}
-    if options.run_pairs and program.variant.is_native:
-        rounds = program.subject.rounds * _TIMED_ROUNDS_FACTOR
-        runs = timing.side_by_side(
-            {str(index): program.command(result.binary.path, MEASURING_SEED, rounds)
-             for index, result in enumerate(results)}, options.run_pairs, str(program))
-        columns["Run time vs fresh"] = [timing.paired_ratio(each, runs["1"])
-                                        for each in runs.values()]
+    columns = _run_time_columns(options, results, {"Run time vs fresh": results[1].row})
     if options.compile_pairs and results[0].binary.compile:
         compiles = timing.side_by_side(
             {str(index): result.binary.compile for index, result in enumerate(results)
@@ -110,20 +117,22 @@ def _timing_columns(options: Options, results: Sequence[Result]) -> dict[str, li
     return columns
 
 
-def _print_losers(options: Options, result: Result, none: Result, fresh: Result) -> None:
+def _print_losers(options: Options, result: Result, yardsticks: Mapping[str, Result]) -> None:
+    """List the functions that lose most against the first of the yardsticks."""
     metric = options.losers_by
     if metric not in result.counts.by_function:
         return
-    value, worst, best = (each.counts.by_function[metric] for each in (result, none, fresh))
-    loss = {name: count - best.get(name, 0) for name, count in value.items()}
+    value, *others = (each.counts.by_function[metric] for each in (result, *yardsticks.values()))
+    loss = {name: count - others[0].get(name, 0) for name, count in value.items()}
     names = sorted((name for name in loss if loss[name] > 0), key=lambda name: -loss[name])
 
     def cells(name: str, *tables: Mapping[str, int]) -> list[str]:
         return [f"`{name[:_LONGEST_NAME]}`", *(f"{table.get(name, 0):,}" for table in tables)]
 
-    print_table(f"{result.row.label}, profile from {result.row.source}: most {metric} over fresh",
-                ["Function", "Loss", "This build", "Fresh", "No profile"],
-                [cells(name, loss, value, best, worst) for name in names[:options.losers]])
+    print_table(f"{result.row.label}, profile from {result.row.source}: "
+                f"most {metric} over {next(iter(yardsticks)).lower()}",
+                ["Function", "Loss", "This build", *yardsticks],
+                [cells(name, loss, value, *others) for name in names[:options.losers]])
 
 
 def _print_paths(results: Sequence[Result]) -> None:
@@ -137,11 +146,18 @@ def _print_paths(results: Sequence[Result]) -> None:
 
 
 def compare_gains(ctx: Context, options: Options, title: str, ends: Sequence[Row],
-                  rows: Sequence[Row]) -> None:
-    """Print each row's gain, as a share of that from the first of `ends` to the second."""
+                  rows: Sequence[Row], stock: Row | None = None) -> None:
+    """Print each row's gain, as a share of that from the first of `ends` to the second.
+
+    Times are given against the second of `ends`, and against `stock` if there is one.
+    """
     rows = [row for row in rows if options.wants(row.name)]
     if not rows:
         return
+    yardsticks = {"CPU time": ends[1]}
+    if stock and options.times_runs:
+        yardsticks["Time vs fresh PGO"] = stock
+        rows = rows if stock in rows else [stock, *rows]
     results = evaluate(ctx, [*ends, *rows])
     columns = {"Build": [result.row.label for result in results],
                "Profile from": [result.row.source for result in results]}
@@ -151,9 +167,25 @@ def compare_gains(ctx: Context, options: Options, title: str, ends: Sequence[Row
         columns[name] = ["" if share is None else f"{share:.1%}" for share in shares]
     columns["Instructions vs none"] = [_change("instructions", result, results[0])
                                        for result in results]
-    if options.timing and (times := _timing_columns(options, results)):
-        columns["CPU time"] = times["Run time vs fresh"]
-    _print_all(options, title, columns, results)
+    _print_all(options, title, columns | _run_time_columns(options, results, yardsticks), results)
+
+
+def compare_costs(ctx: Context, options: Options, title: str, plain: Row,
+                  rows: Sequence[Row]) -> None:
+    """Print the instructions and the time of `rows`, all of them, as ratios to `plain`."""
+    results = evaluate(ctx, [plain, *rows])
+    counts = [result.counts.instructions for result in results]
+    columns = {"Build": [result.row.label for result in results],
+               "Profile from": [result.row.source for result in results],
+               "Instructions": [f"{count:,}" for count in counts],
+               "Instructions vs -O2": [f"{count / counts[0]:.3f}" for count in counts],
+               **_run_time_columns(options, results, {"CPU time vs -O2": plain})}
+    print_table(title, list(columns), list(zip(*columns.values())), text_columns=2)
+    if options.losers:
+        for result in results[1:]:
+            _print_losers(options, result, {"No profile": results[0]})
+    if options.paths:
+        _print_paths(results)
 
 
 def _print_all(options: Options, title: str, columns: Mapping[str, Sequence[str]],
@@ -166,7 +198,7 @@ def print_details(options: Options, results: Sequence[Result]) -> None:
     """Print what --losers and --paths ask for. The first two results are the baselines."""
     if options.losers:
         for result in results[2:]:
-            _print_losers(options, result, results[0], results[1])
+            _print_losers(options, result, {"Fresh": results[1], "No profile": results[0]})
     if options.paths:
         _print_paths(results)
 

@@ -24,6 +24,10 @@ class Measurement:
     def total(self, metric: str) -> int | None:
         return sum(self.by_function[metric].values()) if metric in self.by_function else None
 
+    @property
+    def instructions(self) -> int:
+        return sum(self.by_function["instructions"].values())
+
 
 def _summarise(execution: Execution) -> Measurement:
     def by_function(counts: Counter[int]) -> dict[str, int]:

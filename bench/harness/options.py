@@ -24,6 +24,10 @@ class Options:
     offered: list[str] = field(default_factory=list)  # Every row that was asked about.
 
     @property
+    def times_runs(self) -> bool:
+        return self.timing and self.run_pairs > 0
+
+    @property
     def times_compiles(self) -> bool:
         return self.timing and self.compile_pairs > 0
 

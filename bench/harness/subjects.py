@@ -36,6 +36,7 @@ class Subject:
     is_held_out: bool = False  # It is only reported: no constant or fix was chosen on it.
     has_thin_lto: bool = False
     has_second_workload: bool = False  # A third argument makes the driver run other code.
+    timed_factor: int = 5  # A timed run is this much longer, which makes start-up negligible.
 
     @property
     def newest(self) -> Release:
@@ -164,11 +165,12 @@ SUBJECTS = (
     _with_second_workload(replace(_debian(
         "x264", "x264", "0.164.3108", "0.164.3095", ("common/*.c", "encoder/*.c"), "x264.c",
         ("-I.", "-DBIT_DEPTH=8", "-DHIGH_BIT_DEPTH=0", "-ffp-contract=off"),
-        ("opencl.c", "*thread*.c", "rdo.c", "slicetype*.c")), generate_headers=_configure_x264)),
+        ("opencl.c", "*thread*.c", "rdo.c", "slicetype*.c")),
+        generate_headers=_configure_x264, timed_factor=20)),
     _with_second_workload(replace(_debian(
         "flac", "flac", "1.5.0", "1.4.2", ("src/libFLAC/*.c",), "flac.c",
         ("-DHAVE_CONFIG_H", "-DNDEBUG", "-Iinclude", "-Isrc/libFLAC/include", "-ffp-contract=off"),
-        ("*_intrin_*.c", "ogg_*.c")), generate_headers=_configure_flac)),
+        ("*_intrin_*.c", "ogg_*.c")), generate_headers=_configure_flac, timed_factor=45)),
     _held_out(replace(_debian(
         "pcre2", "pcre2", "10.46", "10.42", ("src/pcre2_*.c", "src/pcre2_chartables.c.dist"),
         "pcre2.c", ("-xc", "-DHAVE_CONFIG_H", "-DHAVE_MEMMOVE", "-DPCRE2_CODE_UNIT_WIDTH=8",

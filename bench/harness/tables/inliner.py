@@ -18,7 +18,12 @@ def ends(ctx: Context, new: Program) -> list[Row]:
                 partial(optimiser.gold, ctx, new))]
 
 
-def _stale_rows(ctx: Context, new: Program, old: Program) -> list[Row]:
+def fresh_pgo(ctx: Context, new: Program) -> Row:
+    return Row("fresh-pgo", "Stock PGO", new.release.version,
+               partial(optimiser.stock_pgo, ctx, new, new))
+
+
+def stale_rows(ctx: Context, new: Program, old: Program) -> list[Row]:
     def row(name: str, label: str, how: str, profile: Callable[[], Path], *options: str) -> Row:
         return Row(name, label, f"{old.release.version}{how}",
                    lambda: optimiser.stalemate(ctx, new, profile(), *options))
@@ -43,11 +48,11 @@ def _stale_rows(ctx: Context, new: Program, old: Program) -> list[Row]:
 def run(ctx: Context, options: Options) -> None:
     for subject in options.subjects(file_by_file=True):
         new = Program(subject, subject.newest)
-        fresh = new.release.version
-        rows = [Row("fresh-pgo", "Stock PGO", fresh, partial(optimiser.stock_pgo, ctx, new, new)),
+        fresh, stock = new.release.version, fresh_pgo(ctx, new)
+        rows = [stock,
                 Row("bolt", "PGO and BOLT", fresh, partial(optimiser.pgo_and_bolt, ctx, new)),
                 Row("marks", "Stalemate `--pgo`", "no profile yet",
                     partial(optimiser.after_rounds, ctx, new, 0))]
         for old in options.old_programs(subject):
-            rows += _stale_rows(ctx, new, old)
-        compare_gains(ctx, options, f"{new}, built by clang", ends(ctx, new), rows)
+            rows += stale_rows(ctx, new, old)
+        compare_gains(ctx, options, f"{new}, built by clang", ends(ctx, new), rows, stock)
