@@ -56,7 +56,7 @@ def _lto(program: Program) -> list[str]:
     return ["-flto=thin"] if program.subject.has_thin_lto else []
 
 
-def _run_all(commands: Sequence[Command]) -> None:
+def run_all(commands: Sequence[Command]) -> None:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(Command.run, commands))
 
@@ -75,28 +75,45 @@ def source_commands(ctx: Context, program: Program, flags: Sequence[Arg],
             for index, file in enumerate(files + driver)]
 
 
-def _parsed(ctx: Context, program: Program) -> list[Path]:
-    """Run clang's front end, which no profile changes, only once."""
+def parsed(ctx: Context, program: Program, machine: Sequence[str] = ()) -> list[Path]:
+    """Run clang's front end, which no profile changes, only once for each `machine`."""
     def make(out: Path) -> None:
-        _run_all(source_commands(ctx, program, ["-emit-llvm", "-Xclang=-disable-llvm-passes"], out))
+        flags = [*machine, "-emit-llvm", "-Xclang=-disable-llvm-passes"]
+        run_all(source_commands(ctx, program, flags, out))
 
     key: list[Arg] = [ctx.llvm.version, repr(program.release), program.subject.workload,
-                      *_COMMON, *program.subject.flags]
+                      *_COMMON, *program.subject.flags, *machine]
     if _DICE.name in program.subject.workload.read_text():
         key.append(_DICE)
     return sorted(ctx.cache.entry("parsed", key, make, f"{program}: parsing").glob("*.bc"))
 
 
+def compile_command(ctx: Context, program: Program, module: Path, flags: Sequence[str],
+                    output: Path) -> Command:
+    return Command([ctx.llvm.tool(program.subject.compiler), *_COMMON, *flags, "-c", module,
+                    "-o", output])
+
+
+def largest_first(modules: Sequence[Path]) -> list[Path]:
+    return sorted(modules, key=lambda module: -module.stat().st_size)
+
+
+def link(ctx: Context, program: Program, objects: Sequence[Path], flags: Sequence[str],
+         output: Path) -> None:
+    run(ctx.llvm.tool(program.subject.compiler), "-O2", "-ffunction-sections", "-fuse-ld=lld",
+        "-no-pie", "-Wl,-z,keep-text-section-prefix", *flags, "-Wl,--build-id=sha1", *objects,
+        "-lm", "-o", output)
+    Elf(output).stamp_build_id()
+
+
 def _compile_all(ctx: Context, program: Program, modules: Sequence[Path], flags: Sequence[str],
                  suffix: str, out: Path) -> None:
-    largest_first = sorted(modules, key=lambda module: -module.stat().st_size)
-    _run_all([Command([ctx.llvm.tool(program.subject.compiler), *_COMMON, *_lto(program), *flags,
-                       "-c", module, "-o", out / f"{module.stem}{suffix}"])
-              for module in largest_first])
+    run_all([compile_command(ctx, program, module, [*_lto(program), *flags],
+                             out / f"{module.stem}{suffix}") for module in largest_first(modules)])
 
 
 def _optimised(ctx: Context, program: Program) -> list[Path]:
-    modules = _parsed(ctx, program)
+    modules = parsed(ctx, program)
     entry = ctx.cache.entry(
         "optimised", [str(modules[0].parent)],
         partial(_compile_all, ctx, program, modules, ["-emit-llvm"], ".bc"),
@@ -107,7 +124,7 @@ def _optimised(ctx: Context, program: Program) -> list[Path]:
 def build(ctx: Context, program: Program, flags: Flags = Flags()) -> Binary:
     name = program.subject.name
     if flags.reach_optimiser or program.subject.has_thin_lto:
-        modules, options = _parsed(ctx, program), list(flags.compile)
+        modules, options = parsed(ctx, program), list(flags.compile)
     else:
         modules = _optimised(ctx, program)
         options = ["-Xclang=-disable-llvm-passes", *flags.compile]
@@ -115,12 +132,6 @@ def build(ctx: Context, program: Program, flags: Flags = Flags()) -> Binary:
     objects = ctx.cache.entry("objects", key,
                               partial(_compile_all, ctx, program, modules, options, ".o"),
                               f"{program}: clang")
-
-    def link(out: Path) -> None:
-        run(ctx.llvm.tool(program.subject.compiler), "-O2", *_lto(program), "-ffunction-sections",
-            "-fuse-ld=lld", "-no-pie", "-Wl,-z,keep-text-section-prefix", *flags.link,
-            "-Wl,--build-id=sha1", *sorted(objects.glob("*.o")), "-lm", "-o", out / name)
-        Elf(out / name).stamp_build_id()
-
-    entry = ctx.cache.entry("binary", [*key, *flags.link], link)
+    entry = ctx.cache.entry("binary", [*key, *flags.link], lambda out: link(
+        ctx, program, sorted(objects.glob("*.o")), [*_lto(program), *flags.link], out / name))
     return Binary(program, entry / name, {"objects": objects}, compile=None)

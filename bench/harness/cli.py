@@ -13,13 +13,14 @@ from .process import BenchError, progress
 from .subjects import SUBJECTS
 from .tables import (aarch64, bursts, convert, cost, counters, flags, inliner, large, namesakes,
                      pgo, pgocheck, programs, recording, refit, report, rounds, samples, scale,
-                     steps, trimming, wrong)
+                     steps, transformations, trimming, unseen, wrong)
 from .tables import main as main_table
 from .tools import BENCH_DIR, LLVM, Product
 
 _TABLES = {module.__name__.rpartition(".")[2]: module for module in (
-    main_table, programs, inliner, pgocheck, counters, flags, aarch64, wrong, steps, pgo, rounds,
-    samples, bursts, recording, report, cost, convert, scale, large, namesakes, trimming, refit)}
+    main_table, programs, inliner, unseen, transformations, pgocheck, counters, flags, aarch64,
+    wrong, steps, pgo, rounds, samples, bursts, recording, report, cost, convert, scale, large,
+    namesakes, trimming, refit)}
 
 
 def _count(text: str) -> int:
@@ -29,7 +30,7 @@ def _count(text: str) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    tables = "\n".join(f"  {name:9} {str(module.__doc__).splitlines()[0]}"
+    tables = "\n".join(f"  {name:15} {str(module.__doc__).splitlines()[0]}"
                        for name, module in _TABLES.items())
     parser = argparse.ArgumentParser(
         prog="bench/run", formatter_class=argparse.RawDescriptionHelpFormatter,
