@@ -44,13 +44,15 @@ void branchToLikelierFirst(const Snapshot &Function, const Flow &Counts,
 }
 
 /// Block placement aligned the loops of the order that it chose. An alignment
-/// larger than its own was asked for in the source, and stays.
+/// larger than its own was asked for in the source, and stays. So does that of
+/// a loop in the cold part, which another workload may run.
 void alignOnly(MachineFunction &MF, const Snapshot &Function,
                const BitVector &Tops) {
   const TargetLowering &TLI = *MF.getSubtarget().getTargetLowering();
   Align Preferred = TLI.getPrefLoopAlignment(nullptr);
   for (auto [Index, MBB] : enumerate(Function.Blocks)) {
-    if (Index == EntryBlock || MBB->getAlignment() > Preferred)
+    if (Index == EntryBlock || MBB->getAlignment() > Preferred ||
+        MBB->getSectionID() == MBBSectionID::ColdSectionID)
       continue;
     if (Tops[Index] && !MF.getFunction().hasOptSize())
       MBB->setAlignment(Preferred, TLI.getMaxPermittedBytesForAlignment(MBB));
@@ -113,8 +115,9 @@ public:
       Addendum = "; blocks were moved that may not stand where they were put";
     bool MovesOut =
         Decided.Outcome == Verdict::NeverRan && settings().OrderFunctions;
-    if (MovesOut)
-      layOutIdle(MF, Function);
+    // A function that PGO found hot has run, in some workload.
+    if (MovesOut && !MF.getFunction().getSectionPrefix())
+      setPrefix(MF, "unlikely");
     remark(MF, Decided, Function.Cfg, Addendum);
     return Decided.isApplied() || IsStock || MovesOut;
   }
@@ -131,15 +134,6 @@ private:
     return Refused == 0
                ? ""
                : "; " + std::to_string(Refused) + " paths cannot be cloned";
-  }
-
-  static void layOutIdle(MachineFunction &MF, const Snapshot &Function) {
-    // A function that PGO found hot has run, in some workload.
-    if (MF.getFunction().getSectionPrefix())
-      return;
-    setPrefix(MF, "unlikely");
-    if (settings().AlignLoops)
-      alignOnly(MF, Function, BitVector(Function.Cfg.size()));
   }
 
   /// Returns what the remark has to add to the plan's own summary.

@@ -1,6 +1,7 @@
 #include "ProfileLoader.h"
 #include "stalemate/Graph/Names.h"
 #include "stalemate/Host/Diagnostics.h"
+#include "stalemate/Host/Internals.h"
 #include "stalemate/Host/Settings.h"
 #include "stalemate/Host/Trace.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -25,6 +26,9 @@ bool ProfileLoader::doInitialization(Module &M) {
   if (TM.getBBSectionsType() != BasicBlockSection::List ||
       !TM.Options.BBSectionsFuncListBuf)
     return false;
+  // Under distributed ThinLTO, no pass of ours has run in this process yet.
+  if (hasOurSummary(M))
+    host::switchOffSizeOptimisationOfColdCode();
   auto Warn = [&](const std::string &Text) { warnOnce(M.getContext(), Text); };
   Session = ProfileSession::open(TM.Options.BBSectionsFuncListBuf, Warn);
   if (Session->index().size() == 0 && !Session->index().irLevel())

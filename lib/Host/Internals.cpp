@@ -7,6 +7,7 @@
 #include "llvm/MC/MCSection.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Utils/SizeOpts.h"
 #include <mutex>
 
 using namespace llvm;
@@ -74,6 +75,20 @@ void host::switchOffStockMatching() {
     if (auto *Option = libraryOption<bool>("basic-block-section-match-infer"))
       Option->setValue(false);
   });
+}
+
+void host::switchOffSizeOptimisationOfColdCode() {
+  static std::once_flag Done;
+  std::call_once(Done, [] {
+    if (!libraryOption<bool>("pgso"))
+      EnablePGSO = false;
+  });
+}
+
+bool host::hasOtherInlineAdvisor() {
+  // Only the number of occurrences is read, so the type does not matter.
+  return libraryOption<bool>("enable-ml-inliner") ||
+         libraryOption<bool>("cgscc-inline-replay");
 }
 
 AsmPrinter *host::findAsmPrinter(const Pass &Earlier) {

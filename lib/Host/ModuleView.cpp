@@ -21,6 +21,10 @@ FunctionFacts factsOf(const Function &F) {
   return Facts;
 }
 
+bool hasOurSummary(const Module &M) {
+  return M.getModuleFlag(MarkedFlag) && M.getProfileSummary(/*IsCS=*/false);
+}
+
 bool hasBlankLocations(const Function &F) {
   const DISubprogram *Debug = F.getSubprogram();
   return Debug && Debug->getUnit() &&

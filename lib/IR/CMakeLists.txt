@@ -1,6 +1,7 @@
 stalemate_add_room(IR
-  SOURCES BlockPrints.cpp BranchSense.cpp Counting.cpp Locations.cpp Marking.cpp MarkLabels.cpp
-          Pipeline.cpp PreInliner.cpp ProfilePass.cpp RecordHooks.cpp Snapshot.cpp StoredGraphs.cpp
-          ValueProfiles.cpp VectorMarks.cpp Weights.cpp
+  SOURCES BlockPrints.cpp BranchSense.cpp CallTargets.cpp Counting.cpp EntryCounts.cpp
+          IdleCode.cpp Locations.cpp Marking.cpp MarkLabels.cpp Pipeline.cpp PreInliner.cpp
+          ProfilePass.cpp RecordHooks.cpp Snapshot.cpp StoredGraphs.cpp ValueProfiles.cpp
+          VectorMarks.cpp Weights.cpp
   USES Host)
 set_target_properties(StalemateIR PROPERTIES UNITY_BUILD ON)

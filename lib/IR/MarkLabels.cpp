@@ -41,7 +41,8 @@ std::optional<Mark> findMeaning(StringRef Meanings, InlinePath Path) {
 
 DILabel *labelNamed(DILocalScope &Scope, StringRef Name, uint32_t Number,
                     uint32_t Runs) {
-  return DILabel::get(Scope.getContext(), &Scope, Name, /*File=*/nullptr,
+  return DILabel::get(Scope.getContext(), &Scope, Name,
+                      Scope.getSubprogram()->getUnit()->getFile(),
                       /*Line=*/Number, /*Column=*/Runs, /*IsArtificial=*/true,
                       /*CoroSuspendIdx=*/std::nullopt);
 }

@@ -1,8 +1,9 @@
 #include "stalemate/IR/Pipeline.h"
 #include "Counting.h"
+#include "EntryCounts.h"
+#include "IdleCode.h"
 #include "ProfilePass.h"
 #include "VectorMarks.h"
-#include "Weights.h"
 #include "stalemate/Host/Diagnostics.h"
 #include "stalemate/Host/Internals.h"
 #include "stalemate/Host/ModuleView.h"
@@ -57,7 +58,7 @@ void addIrLevel(const host::BeforeInliner &Here) {
     Passes.addPass(PreInliner(Inliner));
     addCountingPasses(Passes, Here.Level != OptimizationLevel::Oz);
   } else {
-    Passes.addPass(ProfileIr(Inliner));
+    Passes.addPass(ProfileIr(Inliner, Here.Phase != ThinOrFullLTOPhase::None));
   }
   Here.Passes.addPass(OnceAModule(std::move(Passes), Here.HasStockPgo));
 }
@@ -90,6 +91,12 @@ void registerIrPasses(PassBuilder &Builder) {
       });
   if (auto *Callbacks = Builder.getPassInstrumentationCallbacks())
     markVectorLoops(*Callbacks);
+  keepIdleCodeFast(Builder);
+  Builder.registerPeepholeEPCallback(
+      [](FunctionPassManager &Passes, OptimizationLevel Level) {
+        if (Level != OptimizationLevel::O1)
+          Passes.addPass(CountTailRecursion());
+      });
   Builder.registerScalarOptimizerLateEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel Level) {
         if (!Level.isOptimizingForSize())

@@ -11,7 +11,6 @@
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Module.h"
-#include "llvm/ProfileData/InstrProf.h"
 #include "llvm/Transforms/Instrumentation/PGOInstrumentation.h"
 
 using namespace llvm;
@@ -57,12 +56,13 @@ std::shared_ptr<const ProfileSession> openProfile(LLVMContext &Context) {
 }
 
 void applyProfile(const ProfileSession &Session, Module &M,
-                  MutableArrayRef<ProfiledFunction> Functions) {
+                  MutableArrayRef<ProfiledFunction> Functions,
+                  FunctionAnalysisManager &Analyses, bool IsForLto) {
   auto Warn = [&](const std::string &Text) { warnOnce(M.getContext(), Text); };
   const ProfileIndex &Index = *Session.index().irLevel();
   const CountSummary &Summary = Session.index().summary();
   ModuleView View(M, Index);
-  CallTargets Targets(View, Index);
+  CallTargets Targets(View, Index, Analyses);
   const PlanOptions Options = irOptions(planOptions());
   for (auto &[F, Taken, Counted] : Functions) {
     Subject Described = View.describe(*F);
@@ -74,12 +74,13 @@ void applyProfile(const ProfileSession &Session, Module &M,
   }
   ProfileSession::checkUnchanged();
   setSummary(M, Summary);
+  if (IsForLto)
+    for (const ProfiledFunction &Each : Functions)
+      Targets.nameForLink(*Each.F, Each.Counted);
   for (ProfiledFunction &Each : Functions) {
     bool HasWeights = setWeights(*Each.F, Each.Taken, Each.Counted, Summary);
     if (HasWeights && Each.Counted.hasCounts())
       setValueProfiles(Each.Taken, Each.Counted, Targets);
-    // After an LTO link, call promotion finds a local function by this name.
-    createPGOFuncNameMetadata(*Each.F, getIRPGOFuncName(*Each.F));
     remark(Each, HasWeights);
   }
 }
@@ -130,7 +131,10 @@ PreservedAnalyses ProfileIr::run(Module &M,
   }
   Inliner.run(M, Analyses);
   std::vector<ProfiledFunction> Functions = takeSnapshots(M, Analyses);
-  applyProfile(*Session, M, Functions);
+  applyProfile(
+      *Session, M, Functions,
+      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(),
+      IsForLto);
   // The analysis never looks for a summary a second time by itself.
   Analyses.getResult<ProfileSummaryAnalysis>(M).refresh();
   Marker Marks(M);

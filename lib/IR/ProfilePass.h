@@ -12,13 +12,15 @@ bool isProfilable(const llvm::Function &F);
 /// blocks for the next profile. Without such a profile it changes no code.
 class ProfileIr : public llvm::PassInfoMixin<ProfileIr> {
 public:
-  explicit ProfileIr(const PreInliner &Inliner) : Inliner(Inliner) {}
+  ProfileIr(const PreInliner &Inliner, bool IsForLto)
+      : Inliner(Inliner), IsForLto(IsForLto) {}
 
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &Analyses) const;
 
 private:
   PreInliner Inliner;
+  bool IsForLto;
 };
 
 } // namespace stalemate

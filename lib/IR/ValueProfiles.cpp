@@ -1,43 +1,13 @@
 #include "ValueProfiles.h"
-#include "stalemate/Graph/Names.h"
 #include "stalemate/IR/BranchSense.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/ProfileData/InstrProf.h"
-#include "llvm/Support/MD5.h"
 #include <cmath>
 #include <map>
 
 using namespace llvm;
 
 namespace stalemate {
-
-void CallTargets::addRename(const CountPlan &Counted, const Function &Today) {
-  StringRef Old = stableName(Counted.Source->Names.front()),
-            New = stableName(Today.getName());
-  size_t SharedEnd =
-      std::mismatch(Old.rbegin(), Old.rend(), New.rbegin(), New.rend()).first -
-      Old.rbegin();
-  Heir &Best = Renamed[Old];
-  if (Heir Own{&Today, {Counted.ExactShare, SharedEnd}};
-      !Best.Today || Own.Claim > Best.Claim)
-    Best = Own;
-}
-
-uint64_t CallTargets::guidOf(StringRef Name) const {
-  const Function *Today = Renamed.lookup(stableName(Name)).Today;
-  if (!Today)
-    Today = View.functionNamed(Name);
-  if (Today)
-    return MD5Hash(getIRPGOFuncName(*Today));
-  // It is in another file, which LTO may bring in. The hottest comes first.
-  SmallVector<EntryIndex, 2> Entries = Index.lookup(Name);
-  StringRef File = Entries.empty() ? "" : Index.fileOf(Entries.front());
-  return MD5Hash(GlobalValue::getGlobalIdentifier(
-      Name,
-      File.empty() ? GlobalValue::ExternalLinkage
-                   : GlobalValue::InternalLinkage,
-      File));
-}
 
 namespace {
 
@@ -120,8 +90,9 @@ void setValueProfiles(const IrSnapshot &Function, const CountPlan &Counted,
     Sum = SaturatingAdd(Sum, Count);
   };
   for (const IndirectCall &Call : Counted.Source->IndirectCalls)
-    Add(Calls[{Call.BlockId, Call.Ordinal}][Targets.guidOf(Call.Callee)],
-        Call.Count);
+    if (const std::optional<uint64_t> Guid =
+            Targets.guidOf(Call.Callee, *Function.Blocks.front()->getParent()))
+      Add(Calls[{Call.BlockId, Call.Ordinal}][*Guid], Call.Count);
   for (const ValueCount &Seen : Counted.Source->Values)
     Add((Seen.Kind == ValueCount::Select
              ? Selects

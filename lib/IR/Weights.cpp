@@ -1,10 +1,14 @@
 #include "Weights.h"
+#include "Trial.h"
 #include "stalemate/Host/ModuleView.h"
 #include "stalemate/Plan/Tuning.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
-#include "llvm/Analysis/ProfileSummaryInfo.h"
+#include "llvm/Analysis/BranchProbabilityInfo.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include "llvm/IR/ProfileSummary.h"
@@ -102,6 +106,42 @@ private:
   double WarmCount;
 };
 
+/// LLVM gives a loop that is never left a few thousand trips, however many it
+/// made. Then only a larger entry count gives the blocks their counts back.
+uint64_t entriesThatFit(Function &F, const IrSnapshot &Function,
+                        const Flow &Counts) {
+  const uint64_t Entries = Counts.Blocks[EntryBlock];
+  if (*max_element(Counts.Blocks) <= Entries)
+    return Entries;
+  DominatorTree Dominators(F);
+  const LoopInfo Loops(Dominators);
+  const BranchProbabilityInfo Branches(F, Loops, nullptr, &Dominators);
+  BlockFrequencyInfo Frequencies(F, Branches, Loops);
+  if (Trial & 8) {
+    for (auto [BB, Count] : zip_equal(Function.Blocks, Counts.Blocks))
+      if (Frequencies.isIrrLoopHeader(BB) ||
+          any_of(predecessors(BB), [](BasicBlock *P) {
+            return isa<IndirectBrInst>(P->getTerminator());
+          }))
+        BB->getTerminator()->setMetadata(
+            LLVMContext::MD_irr_loop,
+            MDBuilder(F.getContext()).createIrrLoopHeaderWeight(Count));
+    Frequencies.calculate(F, Branches, Loops);
+  }
+  long double Counted = 0, Derived = 0;
+  for (auto [BB, Count] : zip_equal(Function.Blocks, Counts.Blocks)) {
+    Counted += Count;
+    Derived += Frequencies.getBlockFreq(BB).getFrequency();
+  }
+  const long double Fitting =
+      Counted / Derived * Frequencies.getEntryFreq().getFrequency();
+  // Smaller gaps come from the little weight that unknown edges get.
+  constexpr unsigned ClearGap = 2;
+  return Fitting > static_cast<long double>(Entries) * ClearGap
+             ? static_cast<uint64_t>(std::min(Fitting, 0x1p62L))
+             : Entries;
+}
+
 } // namespace
 
 void setSummary(Module &M, const CountSummary &Summary) {
@@ -127,8 +167,8 @@ bool setWeights(Function &F, const IrSnapshot &Function,
                 const CountPlan &Counted, const CountSummary &Summary) {
   bool IsDeclaredHot = F.hasFnAttribute(Attribute::Hot);
   if (Counted.Outcome == Verdict::NeverRan && !IsDeclaredHot) {
-    F.setEntryCount(0);
-    F.addFnAttr(Attribute::Cold);
+    // With an entry count of 0, LLVM would stop optimising it for speed.
+    F.setSectionPrefix("unlikely");
     return true;
   }
   double Share = Counted.ExactShare + Counted.LooseShare;
@@ -152,47 +192,11 @@ bool setWeights(Function &F, const IrSnapshot &Function,
           leastCount(Summary, HotShare) &&
       Entries <= coldCount(Summary))
     return true;
-  F.setEntryCount(Entries);
+  F.setEntryCount(InProfile(entriesThatFit(F, Function, Counted.Counts)));
   F.addFnAttr(WeightsAttribute);
   if (Entries >= leastCount(Summary, HotShare))
     F.addFnAttr(Attribute::InlineHint);
   return true;
-}
-
-PreservedAnalyses MendEntryCounts::run(Module &M,
-                                       ModuleAnalysisManager &Analyses) {
-  if (!M.getModuleFlag(MarkedFlag))
-    return PreservedAnalyses::all();
-  const ProfileSummaryInfo &Heat =
-      Analyses.getResult<ProfileSummaryAnalysis>(M);
-  auto &OfFunctions =
-      Analyses.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  for (Function &F : M) {
-    auto Own = F.getEntryCount();
-    if (!F.hasFnAttribute(WeightsAttribute) || !Own ||
-        !Heat.isColdCount(Own->getCount()))
-      continue;
-    uint64_t Calls = 0;
-    bool HasUnknownCaller = false;
-    for (User *Use : F.users())
-      if (auto *Call = dyn_cast<CallBase>(Use);
-          Call && Call->getCalledOperand() == &F) {
-        Function &Caller = *Call->getFunction();
-        if (Caller.getEntryCount())
-          Calls = SaturatingAdd(
-              Calls, OfFunctions.getResult<BlockFrequencyAnalysis>(Caller)
-                         .getBlockProfileCount(Call->getParent())
-                         .value_or(0));
-        else
-          HasUnknownCaller = true;
-      }
-    if (Calls > Own->getCount())
-      F.setEntryCount(Calls);
-    if (HasUnknownCaller && Heat.isColdCount(Calls))
-      F.setMetadata(LLVMContext::MD_prof, nullptr);
-  }
-  // Block frequencies are relative, and read the entry count when asked.
-  return PreservedAnalyses::all();
 }
 
 } // namespace stalemate

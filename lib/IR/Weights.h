@@ -5,25 +5,16 @@
 
 #include "stalemate/IR/Snapshot.h"
 #include "stalemate/Plan/Plan.h"
-#include "llvm/IR/PassManager.h"
 
 namespace stalemate {
 
 /// Sets the module's profile summary.
 void setSummary(llvm::Module &M, const CountSummary &Summary);
 
-/// Branch weights, the entry count, and whether the function is hot or cold.
+/// Branch weights, the entry count, and whether the function is hot or idle.
 /// Returns false if the match is too poor for any of it.
 bool setWeights(llvm::Function &F, const IrSnapshot &Function,
                 const CountPlan &Counted, const CountSummary &Summary);
-
-/// Inlining takes each call's count from the callee's. That can leave a
-/// function cold although calls to it remain, of which the profile knew too few
-/// or none.
-struct MendEntryCounts : llvm::PassInfoMixin<MendEntryCounts> {
-  static llvm::PreservedAnalyses run(llvm::Module &M,
-                                     llvm::ModuleAnalysisManager &Analyses);
-};
 
 } // namespace stalemate
 

@@ -44,6 +44,10 @@ std::string profilePathOfLlc();
 bool usesNewCodeGenerator();
 /// Switches off `-basic-block-section-match-infer`.
 void switchOffStockMatching();
+/// Switches off `-pgso`, unless the user gave it.
+void switchOffSizeOptimisationOfColdCode();
+/// Whether the user has chosen who decides on inlining.
+bool hasOtherInlineAdvisor();
 
 /// The printer that will emit the functions that `Earlier` runs on. Null if the
 /// user cut the pipeline short, as with `-run-pass`.

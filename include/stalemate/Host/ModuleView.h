@@ -19,6 +19,8 @@ namespace stalemate {
 inline constexpr llvm::StringLiteral WeightsAttribute = "stalemate-weights";
 /// A flag of each module whose IR has been marked.
 inline constexpr llvm::StringLiteral MarkedFlag = "stalemate.marked";
+/// Whether the module's counts come from a profile of ours.
+bool hasOurSummary(const llvm::Module &M);
 
 /// Marks need debug locations. A module that has none gets blank ones, in a
 /// unit of this name.

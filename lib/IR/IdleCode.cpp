@@ -1,0 +1,36 @@
+#include "IdleCode.h"
+#include "Trial.h"
+#include "stalemate/Host/Internals.h"
+#include "stalemate/Host/ModuleView.h"
+#include "llvm/Analysis/InlineAdvisor.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+
+namespace stalemate {
+
+/// The inliner is the first pass to ask what is cold.
+static InlineAdvisor *makeAdvisor(Module &M, FunctionAnalysisManager &Analyses,
+                                  InlineParams Limits, InlineContext Where) {
+  if (hasOurSummary(M)) {
+    host::switchOffSizeOptimisationOfColdCode();
+    Limits.ColdThreshold = std::nullopt;
+    if (!(Trial & 2))
+      Limits.ColdCallSiteThreshold = std::nullopt;
+    if (Trial & 4)
+      Limits.EnableDeferral = true;
+  }
+  return new DefaultInlineAdvisor(M, Analyses, Limits, Where);
+}
+
+void keepIdleCodeFast(PassBuilder &Builder) {
+  if (host::hasOtherInlineAdvisor())
+    return;
+  Builder.registerAnalysisRegistrationCallback(
+      [](ModuleAnalysisManager &Analyses) {
+        Analyses.registerPass(
+            [] { return PluginInlineAdvisorAnalysis(makeAdvisor); });
+      });
+}
+
+} // namespace stalemate
