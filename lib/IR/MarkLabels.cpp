@@ -39,11 +39,13 @@ std::optional<Mark> findMeaning(StringRef Meanings, InlinePath Path) {
                       fromHexDigits(Rest.substr(FunctionDigits, PlaceDigits)));
 }
 
+/// LLVM cannot read a label back from text unless it has a file and a line.
 DILabel *labelNamed(DILocalScope &Scope, StringRef Name, uint32_t Number,
                     uint32_t Runs) {
   return DILabel::get(Scope.getContext(), &Scope, Name,
                       Scope.getSubprogram()->getUnit()->getFile(),
-                      /*Line=*/Number, /*Column=*/Runs, /*IsArtificial=*/true,
+                      /*Line=*/Number + 1, /*Column=*/Runs,
+                      /*IsArtificial=*/true,
                       /*CoroSuspendIdx=*/std::nullopt);
 }
 
@@ -81,6 +83,8 @@ DILabel *makeLabel(DILocalScope &Scope, MutableArrayRef<LabelMeaning> Meanings,
   }
   return labelNamed(Scope, Name, Number, /*Runs=*/0);
 }
+
+uint32_t numberOf(const DILabel &Label) { return Label.getLine() - 1; }
 
 DILabel *multiplied(const DILabel &Label, uint32_t Runs) {
   return labelNamed(*Label.getScope(), Label.getName(), numberOf(Label),

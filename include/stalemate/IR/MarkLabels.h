@@ -31,7 +31,7 @@ struct LabelMeaning {
 llvm::DILabel *makeLabel(llvm::DILocalScope &Scope,
                          llvm::MutableArrayRef<LabelMeaning> Meanings,
                          uint32_t Number);
-inline uint32_t numberOf(const llvm::DILabel &Label) { return Label.getLine(); }
+uint32_t numberOf(const llvm::DILabel &Label);
 
 /// The same label for code that does the work of `Runs` runs at once.
 llvm::DILabel *multiplied(const llvm::DILabel &Label, uint32_t Runs);
