@@ -79,6 +79,24 @@ public:
 
 char LabelBlockStarts::ID = 0;
 
+/// Where both arms of a branch begin alike, LLVM hoists that code with the
+/// arms' labels. Only a start that is sure to follow the one before it is in
+/// place.
+void dropHoisted(SmallVectorImpl<const BasicBlock *> &Starts) {
+  auto IsSureToFollow = [](const BasicBlock *From, const BasicBlock *To) {
+    constexpr unsigned MaxSteps = 4;
+    for (unsigned Step = 0; From && Step < MaxSteps; ++Step)
+      if ((From = From->getUniqueSuccessor()) == To)
+        return true;
+    return false;
+  };
+  size_t Kept = 0;
+  for (const BasicBlock *Next : Starts)
+    if (Kept == 0 || IsSureToFollow(Starts[Kept - 1], Next))
+      Starts[Kept++] = Next;
+  Starts.truncate(Kept);
+}
+
 /// Checks each start against the starts that come right before it.
 class StartChecker {
 public:
@@ -88,10 +106,9 @@ public:
       Labelled.insert_range(Own);
   }
 
-  bool isExact(BlockIndex B, size_t Place) const {
-    const BasicBlock &Own = *Starts[B][Place];
-    if (Place > 0)
-      return leadsTo(*Starts[B][Place - 1], Own);
+  /// Whether all the ways into a block go on to its first start.
+  bool isExact(BlockIndex B) const {
+    const BasicBlock &Own = *Starts[B].front();
     SmallVector<BlockIndex, MaxSearched> Reached = {B};
     for (size_t Next = 0; Next < Reached.size(); ++Next)
       for (const EdgeIndex E : Cfg.Blocks[Reached[Next]].In) {
@@ -149,12 +166,13 @@ BlockStarts takeBlockStarts(const Snapshot &Function) {
           Own.push_back(Blocks[Index]);
         MI.eraseFromBundle();
       }
+  for (auto &Own : Starts)
+    dropHoisted(Own);
   const StartChecker Checker(Function.Cfg, Starts);
   BlockStarts Exact(Starts.size());
   for (auto [B, Own] : enumerate(Starts))
-    for (auto [Place, BB] : enumerate(Own))
-      if (Checker.isExact(B, Place))
-        Exact[B].push_back(BB);
+    if (!Own.empty() && Checker.isExact(B))
+      Exact[B] = Own;
   return Exact;
 }
 

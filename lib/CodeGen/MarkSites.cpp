@@ -3,6 +3,7 @@
 #include "stalemate/Graph/Names.h"
 #include "stalemate/IR/MarkLabels.h"
 #include "llvm/CodeGen/MachineFunction.h"
+#include <deque>
 #include <map>
 
 using namespace llvm;
@@ -24,72 +25,125 @@ StringRef calleeOf(const MachineInstr &Call) {
   return "";
 }
 
-/// The calls that went through a pointer when they were marked. A site's label
-/// has the location of its call, and the call keeps that wherever it moves.
-class CallSites {
+/// A call keeps its location wherever it moves, and its site's label has the
+/// key of that.
+using SiteName = std::pair<uint32_t, InlinePath>;
+
+SiteName nameOfSite(const DbgLabelRecord &Copy) {
+  return {siteKeyOf(Copy), inlinePathOf(*Copy.getDebugLoc())};
+}
+
+class MarkTaker {
 public:
-  explicit CallSites(const Function &F) {
-    for (const BasicBlock &BB : F)
+  explicit MarkTaker(const Snapshot &Function)
+      : Function(Function), Starts(takeBlockStarts(Function)),
+        Nameless(Function.Cfg.size()) {
+    for (const BasicBlock &BB : Function.Blocks[0]->getParent()->getFunction())
       for (const DbgLabelRecord *Copy : markLabelsIn(BB))
         if (const std::optional<Mark> Own = markOf(*Copy);
             Own && Own->Kind == Mark::CallsIndirectly)
-          Sites[identify(*Copy->getDebugLoc())] = *Own;
+          Sites[nameOfSite(*Copy)].Own = *Own;
   }
 
-  std::optional<Mark> at(const DILocation *Place, Mark::Meaning Kind,
-                         uint32_t Detail) const {
-    if (!Place || Sites.empty())
-      return std::nullopt;
-    const auto Found = Sites.find(identify(*Place));
-    if (Found == Sites.end())
-      return std::nullopt;
-    return Mark{Found->second.Function, Found->second.At, Kind, Detail};
+  std::vector<PlacedMark> run() {
+    for (BlockIndex B = 0; B < Function.Cfg.size(); ++B) {
+      placeBlocks(B);
+      placeCalls(B);
+    }
+    for (BlockIndex B = 0; B < Function.Cfg.size() && !Sites.empty(); ++B)
+      placeMergedCalls(B);
+    return std::move(Marks);
   }
 
 private:
-  using Identity = std::pair<uint64_t, InlinePath>;
+  struct CallSite {
+    Mark Own;
+    bool HasCall = false;
+  };
 
-  static Identity identify(const DILocation &Place) {
-    return {keyOf(Place), inlinePathOf(Place)};
+  void place(BlockIndex B, Mark Own, Mark::Meaning Kind, uint32_t Detail) {
+    Own.Kind = Kind;
+    Own.Detail = Detail;
+    Marks.emplace_back(Function.Cfg.Blocks[B].Id, Own);
   }
 
-  std::map<Identity, Mark> Sites;
-};
+  CallSite *siteAt(const DILocation *Place) {
+    if (!Place || Sites.empty())
+      return nullptr;
+    const auto Found = Sites.find({keyOf(*Place), inlinePathOf(*Place)});
+    return Found == Sites.end() ? nullptr : &Found->second;
+  }
 
-} // namespace
-
-std::vector<PlacedMark> takeMarks(const Snapshot &Function) {
-  const BlockStarts Starts = takeBlockStarts(Function);
-  const CallSites Sites(Function.Blocks.front()->getParent()->getFunction());
-  std::vector<PlacedMark> Marks;
-  for (BlockIndex B = 0; B < Function.Cfg.size(); ++B) {
-    auto Add = [&](const std::optional<Mark> &Own) {
-      if (Own)
-        Marks.emplace_back(Function.Cfg.Blocks[B].Id, *Own);
-    };
+  void placeBlocks(BlockIndex B) {
     for (const BasicBlock *BB : Starts[B])
       for (const DbgLabelRecord *Copy : markLabelsIn(*BB)) {
         // The entry of a function that was inlined at a site.
         if (const uint32_t Callee = numberOf(*Copy->getLabel()))
-          Add(Sites.at(Copy->getDebugLoc().getInlinedAt(), Mark::CallsDirectly,
-                       Callee));
+          if (const CallSite *Site = siteAt(Copy->getDebugLoc().getInlinedAt()))
+            place(B, Site->Own, Mark::CallsDirectly, Callee);
         if (const std::optional<Mark> Own = markOf(*Copy);
             Own && Own->Kind == Mark::BlockRan)
-          Add(Own);
+          place(B, *Own, Own->Kind, Own->Detail);
       }
+  }
+
+  void placeCalls(BlockIndex B) {
     uint32_t Calls = 0;
     for (const MachineInstr &MI : *Function.Blocks[B]) {
       if (!MI.isCall())
         continue;
       const StringRef Callee = calleeOf(MI);
-      Add(Callee.empty()
-              ? Sites.at(MI.getDebugLoc(), Mark::CallsIndirectly, Calls)
-              : Sites.at(MI.getDebugLoc(), Mark::CallsDirectly,
-                         hashName(Callee)));
+      if (CallSite *Site = siteAt(MI.getDebugLoc())) {
+        Site->HasCall = true;
+        if (Callee.empty())
+          place(B, Site->Own, Mark::CallsIndirectly, Calls);
+        else
+          place(B, Site->Own, Mark::CallsDirectly, hashName(Callee));
+      } else if (Callee.empty()) {
+        Nameless[B].push_back(Calls);
+      }
       ++Calls;
     }
   }
-  return Marks;
+
+  /// A call that was merged with an equal one has lost its location. It is
+  /// among the next that have no site, in the order of their labels.
+  void placeMergedCalls(BlockIndex From) {
+    std::deque<Mark> Waiting;
+    for (const BasicBlock *BB : Starts[From])
+      for (const DbgLabelRecord *Copy : markLabelsIn(*BB))
+        if (const auto Site = Sites.find(nameOfSite(*Copy));
+            Site != Sites.end() && !Site->second.HasCall)
+          Waiting.push_back(Site->second.Own);
+    constexpr size_t MaxSearched = 12;
+    const Graph &Cfg = Function.Cfg;
+    SmallVector<BlockIndex, MaxSearched> Reached = {From};
+    for (size_t Next = 0; Next < Reached.size() && !Waiting.empty(); ++Next) {
+      const BlockIndex B = Reached[Next];
+      for (const uint32_t Call :
+           ArrayRef(Nameless[B]).take_front(Waiting.size())) {
+        place(B, Waiting.front(), Mark::CallsIndirectly, Call);
+        Waiting.pop_front();
+      }
+      for (const EdgeIndex E : Cfg.Blocks[B].Out)
+        if (Reached.size() < MaxSearched &&
+            !is_contained(Reached, Cfg.Edges[E].Target))
+          Reached.push_back(Cfg.Edges[E].Target);
+    }
+  }
+
+  const Snapshot &Function;
+  const BlockStarts Starts;
+  std::map<SiteName, CallSite> Sites;
+  /// By block, the places of its calls through a pointer that have no site.
+  std::vector<SmallVector<uint32_t, 1>> Nameless;
+  std::vector<PlacedMark> Marks;
+};
+
+} // namespace
+
+std::vector<PlacedMark> takeMarks(const Snapshot &Function) {
+  return MarkTaker(Function).run();
 }
 
 } // namespace stalemate

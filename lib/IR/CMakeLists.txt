@@ -1,6 +1,6 @@
 stalemate_add_room(IR
   SOURCES BlockPrints.cpp BranchSense.cpp CallTargets.cpp Counting.cpp EntryCounts.cpp
-          IdleCode.cpp Locations.cpp Marking.cpp MarkLabels.cpp Pipeline.cpp PreInliner.cpp
+          HoistedMarks.cpp IdleCode.cpp Locations.cpp Marking.cpp MarkLabels.cpp Pipeline.cpp PreInliner.cpp
           ProfilePass.cpp RecordHooks.cpp Snapshot.cpp StoredGraphs.cpp ValueProfiles.cpp
           VectorMarks.cpp Weights.cpp
   USES Host)

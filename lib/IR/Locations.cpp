@@ -28,10 +28,12 @@ void addBlankLocations(Module &M, ArrayRef<Function *> Functions) {
         /*Scope=*/nullptr, F->getName(), /*LinkageName=*/"", /*File=*/nullptr,
         /*LineNo=*/0, Type, /*ScopeLine=*/0, DINode::FlagArtificial,
         DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized));
-    const DebugLoc Blank =
-        DILocation::get(M.getContext(), 0, 0, F->getSubprogram());
+    // Code that is hoisted over a branch loses its location only if the two
+    // differ, and dropHoistedMarks() goes by that.
     for (Instruction &I : instructions(*F))
-      I.setDebugLoc(Blank);
+      I.setDebugLoc(DILocation::get(M.getContext(), /*Line=*/0,
+                                    /*Column=*/isa<BranchInst>(I),
+                                    F->getSubprogram()));
   }
   Builder.finalize();
   // Without it, the reader of bitcode drops all debug information.
@@ -42,7 +44,7 @@ void addBlankLocations(Module &M, ArrayRef<Function *> Functions) {
 
 void tellCallsApart(ArrayRef<Function *> Functions) {
   // For each key in use, how many other calls had it too.
-  std::unordered_map<uint64_t, unsigned> Repeats;
+  std::unordered_map<uint32_t, unsigned> Repeats;
   for (Function *F : Functions)
     for (Instruction &I : instructions(*F)) {
       const DILocation *Place = I.getDebugLoc();

@@ -51,13 +51,22 @@ DILabel *labelNamed(DILocalScope &Scope, StringRef Name, uint32_t Number,
 
 } // namespace
 
-uint64_t keyOf(const DILocation &Place) {
+uint32_t keyOf(const DILocation &Place) {
   const DISubprogram &Function = *Place.getScope()->getSubprogram();
   const StringRef Name = Function.getLinkageName().empty()
                              ? Function.getName()
                              : Function.getLinkageName();
   return mix(xxh3_64bits(Name), Place.getLine(), Place.getColumn(),
-             Place.getDiscriminator());
+             Place.getDiscriminator()) |
+         1;
+}
+
+// LLVM drops the labels of a scope that has no code left, so this is in the
+// function's own scope.
+const DILocation &siteLocation(const DILocation &Call) {
+  return *DILocation::get(Call.getContext(), keyOf(Call), /*Column=*/0,
+                          Call.getScope()->getSubprogram(),
+                          Call.getInlinedAt());
 }
 
 InlinePath inlinePathOf(const DILocation &Place) {
@@ -95,13 +104,19 @@ bool isMarkLabel(const DILabel &Label) {
   return Label.getName().starts_with(LabelPrefix);
 }
 
+SmallVector<DbgLabelRecord *, 4> markLabelsBefore(const Instruction &I) {
+  SmallVector<DbgLabelRecord *, 4> Labels;
+  for (DbgRecord &Record : I.getDbgRecordRange())
+    if (auto *Copy = dyn_cast<DbgLabelRecord>(&Record);
+        Copy && isMarkLabel(*Copy->getLabel()))
+      Labels.push_back(Copy);
+  return Labels;
+}
+
 SmallVector<DbgLabelRecord *, 4> markLabelsIn(const BasicBlock &BB) {
   SmallVector<DbgLabelRecord *, 4> Labels;
   for (const Instruction &I : BB)
-    for (DbgRecord &Record : I.getDbgRecordRange())
-      if (auto *Copy = dyn_cast<DbgLabelRecord>(&Record);
-          Copy && isMarkLabel(*Copy->getLabel()))
-        Labels.push_back(Copy);
+    append_range(Labels, markLabelsBefore(I));
   return Labels;
 }
 

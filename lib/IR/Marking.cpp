@@ -26,7 +26,7 @@ Marker::Marker(Module &M) {
       for (Instruction *Call : indirectCallsIn(BB))
         if (const DILocation *Place = Call->getDebugLoc()) {
           Sites[keyOf(*Place)] = Labels.size();
-          place(*Call, *Place, /*IsEntry=*/false);
+          place(*Call, siteLocation(*Place), /*IsEntry=*/false);
         }
     }
   }
@@ -45,11 +45,10 @@ void Marker::explain(const IrSnapshot &Function, uint64_t Id) {
   std::map<Instance, unsigned> Copies;
   for (auto [BB, Own] : zip_equal(Function.Blocks, Held))
     for (const DbgLabelRecord *Copy : markLabelsIn(*BB)) {
-      const DILocation &Place = *Copy->getDebugLoc();
-      if (Sites.count(keyOf(Place)))
+      if (siteKeyOf(*Copy) != 0)
         continue;
-      const auto [Number, Path] =
-          Own.emplace_back(numberOf(*Copy->getLabel()), inlinePathOf(Place));
+      const auto [Number, Path] = Own.emplace_back(
+          numberOf(*Copy->getLabel()), inlinePathOf(*Copy->getDebugLoc()));
       ++Copies[Own.back()];
       if (Path != 0)
         Inlined[Labels[Number].Owner].push_back(Path);

@@ -34,7 +34,7 @@ private:
 
   std::vector<Label> Labels;
   /// By keyOf() its call, the number of a site's label.
-  std::unordered_map<uint64_t, uint32_t> Sites;
+  std::unordered_map<uint32_t, uint32_t> Sites;
   /// The paths along which a function is part of other functions' graphs.
   llvm::DenseMap<const llvm::Function *, llvm::SmallVector<InlinePath, 2>>
       Inlined;

@@ -1,6 +1,7 @@
 #include "stalemate/IR/Pipeline.h"
 #include "Counting.h"
 #include "EntryCounts.h"
+#include "HoistedMarks.h"
 #include "IdleCode.h"
 #include "ProfilePass.h"
 #include "VectorMarks.h"
@@ -89,8 +90,10 @@ void registerIrPasses(PassBuilder &Builder) {
           noteOnce("code that is compiled at -O0 gets no counters; compile it "
                    "at the level of the build that ships");
       });
-  if (auto *Callbacks = Builder.getPassInstrumentationCallbacks())
+  if (auto *Callbacks = Builder.getPassInstrumentationCallbacks()) {
+    dropHoistedMarks(*Callbacks);
     markVectorLoops(*Callbacks);
+  }
   keepIdleCodeFast(Builder);
   Builder.registerPeepholeEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel Level) {

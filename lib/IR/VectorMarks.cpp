@@ -1,4 +1,5 @@
 #include "VectorMarks.h"
+#include "PassWatching.h"
 #include "stalemate/IR/MarkLabels.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -32,8 +33,6 @@ public:
   void before(Function &F) {
     Scalar.clear();
     FirstNewBlock = F.getMaxBlockNumber();
-    if (!F.getSubprogram())
-      return;
     const DominatorTree Dominators(F);
     const LoopInfo Loops(Dominators);
     for (const Loop *Each : Loops.getLoopsInPreorder())
@@ -122,23 +121,8 @@ private:
 
 } // namespace
 
-// No extension point is next to the vectoriser: loops are rotated and split
-// after the one before it, and unrolled before the one after it.
 void markVectorLoops(PassInstrumentationCallbacks &Callbacks) {
-  auto Watcher = std::make_shared<LoopWatcher>();
-  auto FunctionIn = [](const Any &Unit) -> Function & {
-    return const_cast<Function &>(*any_cast<const Function *>(Unit));
-  };
-  Callbacks.registerBeforeNonSkippedPassCallback(
-      [=](StringRef Pass, const Any &Unit) {
-        if (Pass == LoopVectorizePass::name())
-          Watcher->before(FunctionIn(Unit));
-      });
-  Callbacks.registerAfterPassCallback(
-      [=](StringRef Pass, const Any &Unit, const PreservedAnalyses &) {
-        if (Pass == LoopVectorizePass::name())
-          Watcher->after(FunctionIn(Unit));
-      });
+  watchPasses<LoopWatcher, LoopVectorizePass>(Callbacks);
 }
 
 } // namespace stalemate

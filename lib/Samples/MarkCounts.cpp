@@ -19,6 +19,26 @@ struct Copies {
   std::map<EdgeIndex, uint64_t> Edges;
 };
 
+/// How often an edge was taken, of the times that its source ran.
+struct Odds {
+  double Taken = 0, Total = 0;
+
+  /// Returns false if these copies do not tell.
+  bool add(const Copies &Counts, const Edge &E, bool IsAgainst) {
+    const std::optional<uint64_t> Source = Counts.Blocks[E.Source],
+                                  Target = Counts.Blocks[E.Target];
+    if (!Source || !Target)
+      return false;
+    const uint64_t Along = std::min(*Source, *Target);
+    Taken += static_cast<double>(IsAgainst ? *Source - Along : Along);
+    Total += static_cast<double>(*Source);
+    return true;
+  }
+};
+
+/// The shape and callees of a block, and the sense of the branch to it.
+using Arm = std::tuple<uint16_t, uint16_t, uint8_t>;
+
 class MarkCounter {
 public:
   explicit MarkCounter(IrCounts &Into) : Into(Into) {}
@@ -125,29 +145,52 @@ void MarkCounter::addFunction(const BinaryFunction &Code,
     }
 }
 
-/// How each branch went in the copies that tell, or else its prior.
-static std::vector<double> commonProbabilities(const Graph &Cfg,
-                                               ArrayRef<Copies> All) {
+/// Whether the edge is one of two, and the only way into its block.
+static bool leadsToArm(const Graph &Cfg, const Edge &E) {
+  return Cfg.Blocks[E.Source].Out.size() == 2 &&
+         Cfg.Blocks[E.Target].In.size() == 1;
+}
+
+static Arm armOf(const Graph &Cfg, const Edge &E) {
+  const Fingerprint &Print = Cfg.Blocks[E.Target].Print;
+  return {Print.Shape, Print.Code, E.Label};
+}
+
+static void addLookAlikes(const Graph &Cfg, ArrayRef<Copies> All,
+                          std::map<Arm, Odds> &LookAlikes) {
+  for (const Edge &E : Cfg.Edges)
+    if (leadsToArm(Cfg, E))
+      for (const Copies &Counts : All)
+        LookAlikes[armOf(Cfg, E)].add(Counts, E, /*IsAgainst=*/false);
+}
+
+/// How each branch went in the copies that tell. If none does, the function
+/// that it came from may have been called after all, and not inlined. Then it
+/// goes as the branches to equal blocks go, or else by its prior.
+static std::vector<double>
+commonProbabilities(const Graph &Cfg, ArrayRef<Copies> All,
+                    const std::map<Arm, Odds> &LookAlikes) {
   std::vector<double> Probabilities = Cfg.priorProbabilities();
-  for (auto [Source, B] : enumerate(Cfg.Blocks)) {
+  for (const Block &B : Cfg.Blocks) {
     if (B.Out.size() != 2)
       continue;
-    double First = 0, Total = 0;
-    for (const auto &[Counts, OpenEdges] : All)
+    Odds First;
+    for (const Copies &Counts : All)
       for (const EdgeIndex E : B.Out)
-        if (const BlockIndex Next = Cfg.Edges[E].Target;
-            Counts[Source] && Counts[Next] && Cfg.Blocks[Next].In.size() == 1) {
-          const uint64_t Taken = std::min(*Counts[Next], *Counts[Source]);
-          First += static_cast<double>(E == B.Out[0] ? Taken
-                                                     : *Counts[Source] - Taken);
-          Total += static_cast<double>(*Counts[Source]);
+        if (leadsToArm(Cfg, Cfg.Edges[E]) &&
+            First.add(Counts, Cfg.Edges[E], E != B.Out[0]))
           break;
-        }
+    for (const EdgeIndex E : B.Out)
+      if (First.Total == 0 && leadsToArm(Cfg, Cfg.Edges[E])) {
+        First = LookAlikes.at(armOf(Cfg, Cfg.Edges[E]));
+        if (E != B.Out[0])
+          First.Taken = First.Total - First.Taken;
+      }
     // Another copy may behave otherwise, so the prior keeps a say.
     constexpr double Trust = 0.99;
-    if (Total > 0) {
-      Probabilities[B.Out[0]] =
-          (Trust * First / Total) + ((1 - Trust) * Probabilities[B.Out[0]]);
+    if (First.Total > 0) {
+      Probabilities[B.Out[0]] = (Trust * First.Taken / First.Total) +
+                                ((1 - Trust) * Probabilities[B.Out[0]]);
       Probabilities[B.Out[1]] = 1 - Probabilities[B.Out[0]];
     }
   }
@@ -158,13 +201,16 @@ static std::vector<double> commonProbabilities(const Graph &Cfg,
 }
 
 void MarkCounter::finish() {
+  std::map<Arm, Odds> LookAlikes;
+  for (const auto &[Id, All] : Seen)
+    addLookAlikes(Into.find(Id)->Counts.Cfg, All, LookAlikes);
   for (const auto &[Id, All] : Seen) {
     IrCounts::Function &Ir = *Into.find(Id);
     Evidence Known(Ir.Counts.Cfg);
     // One of several copies of a mark may be gone, as where a return is
     // repeated after each tail call.
     Known.AreLowerBounds = true;
-    Known.Probabilities = commonProbabilities(Ir.Counts.Cfg, All);
+    Known.Probabilities = commonProbabilities(Ir.Counts.Cfg, All, LookAlikes);
     for (const Copies &Counts : All) {
       for (auto [Block, Count] : zip_equal(Known.Blocks, Counts.Blocks))
         Block = {static_cast<double>(Count.value_or(0)), Count ? 1.0 : 0.0};

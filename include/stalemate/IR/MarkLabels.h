@@ -16,8 +16,15 @@ namespace stalemate {
 using InlinePath = uint32_t;
 InlinePath inlinePathOf(const llvm::DILocation &Place);
 
-/// A number for a place in the source, whatever it was inlined into.
-uint64_t keyOf(const llvm::DILocation &Place);
+/// A number for a place in the source, whatever it was inlined into. Never 0.
+uint32_t keyOf(const llvm::DILocation &Place);
+
+/// The location for the label of a call's site. Its line is the call's key,
+/// and that of a block's label is 0.
+const llvm::DILocation &siteLocation(const llvm::DILocation &Call);
+inline uint32_t siteKeyOf(const llvm::DbgLabelRecord &Copy) {
+  return Copy.getDebugLoc().getLine();
+}
 
 /// What a label stands for where its inline path starts with `Path`. The
 /// longest such path counts. `Function` is 0 where it stands for nothing.
@@ -37,6 +44,8 @@ uint32_t numberOf(const llvm::DILabel &Label);
 llvm::DILabel *multiplied(const llvm::DILabel &Label, uint32_t Runs);
 
 bool isMarkLabel(const llvm::DILabel &Label);
+llvm::SmallVector<llvm::DbgLabelRecord *, 4>
+markLabelsBefore(const llvm::Instruction &I);
 llvm::SmallVector<llvm::DbgLabelRecord *, 4>
 markLabelsIn(const llvm::BasicBlock &BB);
 
