@@ -1,9 +1,11 @@
 #include "HoistedMarks.h"
 #include "PassWatching.h"
 #include "stalemate/IR/MarkLabels.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/ValueHandle.h"
+#include "llvm/Transforms/Scalar/LoopRotation.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 
@@ -53,10 +55,44 @@ private:
   std::vector<WeakVH> Innocent;
 };
 
+/// Loop rotation moves a small last block, such as `i++`, in front of the test
+/// that comes before it, with its locations.
+class LatchWatcher {
+public:
+  void before(Loop &Own) {
+    Marks.clear();
+    BasicBlock *Last = Own.getLoopLatch();
+    BasicBlock *Before = Last ? Last->getSinglePredecessor() : nullptr;
+    if (!Before || !Last->getSingleSuccessor() || !Own.isLoopExiting(Before))
+      return;
+    Latch = Last;
+    Test = Before->getTerminator();
+    for (const DbgLabelRecord *Copy : markLabelsIn(*Last))
+      Marks.emplace_back(Copy->getLabel(), Copy->getDebugLoc());
+  }
+
+  void after(Loop & /*Own*/) {
+    if (Marks.empty() || Latch || !Test)
+      return;
+    for (DbgLabelRecord *Copy :
+         markLabelsIn(*cast<Instruction>(Test)->getParent()))
+      if (is_contained(Marks, Marked(Copy->getLabel(), Copy->getDebugLoc())))
+        Copy->eraseFromParent();
+  }
+
+private:
+  using Marked = std::pair<const DILabel *, const DILocation *>;
+
+  WeakVH Latch, Test;
+  SmallVector<Marked, 2> Marks;
+};
+
 } // namespace
 
 void dropHoistedMarks(PassInstrumentationCallbacks &Callbacks) {
-  watchPasses<HoistWatcher, SimplifyCFGPass, LoopSimplifyPass>(Callbacks);
+  watchPasses<HoistWatcher, Function, SimplifyCFGPass, LoopSimplifyPass>(
+      Callbacks);
+  watchPasses<LatchWatcher, Loop, LoopRotatePass>(Callbacks);
 }
 
 } // namespace stalemate

@@ -5,9 +5,9 @@
 
 namespace stalemate {
 
-/// To turn `if (a) if (b)` into one branch, LLVM copies the second block into
-/// the first, labels and all. Its marks would then count the first block's
-/// runs, so this drops them.
+/// LLVM moves cheap code in front of the branch that guards it, labels and all,
+/// as when it turns `if (a) if (b)` into one branch. Those marks would count
+/// too many runs, so this drops them.
 void dropHoistedMarks(llvm::PassInstrumentationCallbacks &Callbacks);
 
 } // namespace stalemate

@@ -4,34 +4,31 @@
 #ifndef STALEMATE_LIB_IR_PASSWATCHING_H
 #define STALEMATE_LIB_IR_PASSWATCHING_H
 
-#include "llvm/IR/Function.h"
 #include "llvm/IR/PassInstrumentation.h"
 
 namespace stalemate {
 
-/// Calls the watcher's before() and after() around each run of these function
-/// passes. It may change labels, on which no analysis depends, and nothing
-/// else.
-template <typename Watcher, typename... Passes>
+/// Calls the watcher's before() and after() around each run of these passes on
+/// a function or a loop. It may change labels, on which no analysis depends,
+/// and nothing else.
+template <typename Watcher, typename Unit, typename... Passes>
 void watchPasses(llvm::PassInstrumentationCallbacks &Callbacks) {
   auto Own = std::make_shared<Watcher>();
-  auto Watched = [](llvm::StringRef Pass,
-                    const llvm::Any &Unit) -> llvm::Function * {
-    if (((Pass != Passes::name()) && ...))
-      return nullptr;
-    const auto *F = llvm::any_cast<const llvm::Function *>(Unit);
-    return F->getSubprogram() ? const_cast<llvm::Function *>(F) : nullptr;
+  auto Watched = [](llvm::StringRef Pass, const llvm::Any &Code) -> Unit * {
+    return ((Pass == Passes::name()) || ...)
+               ? const_cast<Unit *>(llvm::any_cast<const Unit *>(Code))
+               : nullptr;
   };
   Callbacks.registerBeforeNonSkippedPassCallback(
-      [=](llvm::StringRef Pass, const llvm::Any &Unit) {
-        if (llvm::Function *F = Watched(Pass, Unit))
-          Own->before(*F);
+      [=](llvm::StringRef Pass, const llvm::Any &Code) {
+        if (Unit *Found = Watched(Pass, Code))
+          Own->before(*Found);
       });
   Callbacks.registerAfterPassCallback([=](llvm::StringRef Pass,
-                                          const llvm::Any &Unit,
+                                          const llvm::Any &Code,
                                           const llvm::PreservedAnalyses &) {
-    if (llvm::Function *F = Watched(Pass, Unit))
-      Own->after(*F);
+    if (Unit *Found = Watched(Pass, Code))
+      Own->after(*Found);
   });
 }
 

@@ -33,6 +33,8 @@ public:
   void before(Function &F) {
     Scalar.clear();
     FirstNewBlock = F.getMaxBlockNumber();
+    if (!F.getSubprogram())
+      return;
     const DominatorTree Dominators(F);
     const LoopInfo Loops(Dominators);
     for (const Loop *Each : Loops.getLoopsInPreorder())
@@ -122,7 +124,7 @@ private:
 } // namespace
 
 void markVectorLoops(PassInstrumentationCallbacks &Callbacks) {
-  watchPasses<LoopWatcher, LoopVectorizePass>(Callbacks);
+  watchPasses<LoopWatcher, Function, LoopVectorizePass>(Callbacks);
 }
 
 } // namespace stalemate
