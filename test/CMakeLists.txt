@@ -40,3 +40,5 @@ target_link_libraries(unpack-section PRIVATE StalemateBinary ${STALEMATE_LLVM_LI
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME Lit COMMAND "${STALEMATE_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}")
+add_test(NAME Bench COMMAND "${Python3_EXECUTABLE}" -B -m unittest
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/bench")

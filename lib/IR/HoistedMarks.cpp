@@ -23,7 +23,7 @@ SmallVector<DbgLabelRecord *, 4> suspectsBefore(const Instruction &I) {
   SmallVector<DbgLabelRecord *, 4> Labels = markLabelsBefore(I);
   // LLVM takes the location from an instruction that it makes unconditional.
   // A chain of such comparisons may have become a switch already.
-  if (!I.getDebugLoc() || isa<SwitchInst>(I))
+  if (I.isTerminator() ? isa<SwitchInst>(I) : !I.getDebugLoc())
     return Labels;
   // From arms that start alike, it hoists each arm's copy of a label.
   SmallVector<DbgLabelRecord *, 4> Repeated;

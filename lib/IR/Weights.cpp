@@ -1,5 +1,4 @@
 #include "Weights.h"
-#include "Trial.h"
 #include "stalemate/Host/ModuleView.h"
 #include "stalemate/Plan/Tuning.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -106,28 +105,31 @@ private:
   double WarmCount;
 };
 
+/// A loop with several ways in has no odds that tell which way is the usual
+/// one, so each of its headers is given its count. Tail duplication turns the
+/// targets of a computed goto into such headers.
+bool weighLoopHeaders(const IrSnapshot &Function, const Flow &Counts,
+                      BlockFrequencyInfo &Frequencies) {
+  auto IsComputedGoto = [](const BasicBlock *BB) {
+    return isa<IndirectBrInst>(BB->getTerminator());
+  };
+  bool HasAny = false;
+  for (auto [BB, Count] : zip_equal(Function.Blocks, Counts.Blocks))
+    if (Frequencies.isIrrLoopHeader(BB) ||
+        any_of(predecessors(BB), IsComputedGoto)) {
+      BB->getTerminator()->setMetadata(
+          LLVMContext::MD_irr_loop,
+          MDBuilder(BB->getContext()).createIrrLoopHeaderWeight(Count));
+      HasAny = true;
+    }
+  return HasAny;
+}
+
 /// LLVM gives a loop that is never left a few thousand trips, however many it
 /// made. Then only a larger entry count gives the blocks their counts back.
-uint64_t entriesThatFit(Function &F, const IrSnapshot &Function,
-                        const Flow &Counts) {
+uint64_t entriesThatFit(const IrSnapshot &Function, const Flow &Counts,
+                        const BlockFrequencyInfo &Frequencies) {
   const uint64_t Entries = Counts.Blocks[EntryBlock];
-  if (*max_element(Counts.Blocks) <= Entries)
-    return Entries;
-  DominatorTree Dominators(F);
-  const LoopInfo Loops(Dominators);
-  const BranchProbabilityInfo Branches(F, Loops, nullptr, &Dominators);
-  BlockFrequencyInfo Frequencies(F, Branches, Loops);
-  if (Trial & 8) {
-    for (auto [BB, Count] : zip_equal(Function.Blocks, Counts.Blocks))
-      if (Frequencies.isIrrLoopHeader(BB) ||
-          any_of(predecessors(BB), [](BasicBlock *P) {
-            return isa<IndirectBrInst>(P->getTerminator());
-          }))
-        BB->getTerminator()->setMetadata(
-            LLVMContext::MD_irr_loop,
-            MDBuilder(F.getContext()).createIrrLoopHeaderWeight(Count));
-    Frequencies.calculate(F, Branches, Loops);
-  }
   long double Counted = 0, Derived = 0;
   for (auto [BB, Count] : zip_equal(Function.Blocks, Counts.Blocks)) {
     Counted += Count;
@@ -140,6 +142,20 @@ uint64_t entriesThatFit(Function &F, const IrSnapshot &Function,
   return Fitting > static_cast<long double>(Entries) * ClearGap
              ? static_cast<uint64_t>(std::min(Fitting, 0x1p62L))
              : Entries;
+}
+
+/// Adds what LLVM cannot tell from branch weights. Returns the entry count.
+uint64_t weighLoops(Function &F, const IrSnapshot &Function,
+                    const Flow &Counts) {
+  if (*max_element(Counts.Blocks) <= Counts.Blocks[EntryBlock])
+    return Counts.Blocks[EntryBlock];
+  DominatorTree Dominators(F);
+  const LoopInfo Loops(Dominators);
+  const BranchProbabilityInfo Branches(F, Loops, /*TLI=*/nullptr, &Dominators);
+  BlockFrequencyInfo Frequencies(F, Branches, Loops);
+  if (weighLoopHeaders(Function, Counts, Frequencies))
+    Frequencies.calculate(F, Branches, Loops);
+  return entriesThatFit(Function, Counts, Frequencies);
 }
 
 } // namespace
@@ -192,7 +208,7 @@ bool setWeights(Function &F, const IrSnapshot &Function,
           leastCount(Summary, HotShare) &&
       Entries <= coldCount(Summary))
     return true;
-  F.setEntryCount(InProfile(entriesThatFit(F, Function, Counted.Counts)));
+  F.setEntryCount(InProfile(weighLoops(F, Function, Counted.Counts)));
   F.addFnAttr(WeightsAttribute);
   if (Entries >= leastCount(Summary, HotShare))
     F.addFnAttr(Attribute::InlineHint);

@@ -94,6 +94,34 @@ countOpenEdges(const Graph &Ir, const Graph &Machine,
   return Counts;
 }
 
+/// When a loop is replaced, as by `memset`, a copy of its first test stays in
+/// front of it. That mark alone would say that the loop made no trips.
+static void forgetReplacedLoops(const Graph &Cfg, Copies &Counts) {
+  constexpr size_t MaxLoopSize = 16;
+  const auto Known = Counts.Blocks;
+  for (auto [Header, Own] : enumerate(Cfg.Blocks)) {
+    if (Own.In.size() < 2 || Known[Header].value_or(0) == 0)
+      continue;
+    SmallVector<BlockIndex, MaxLoopSize> Unmarked = {BlockIndex(Header)};
+    for (size_t Next = 0; Next < Unmarked.size(); ++Next)
+      for (const EdgeIndex E : Cfg.Blocks[Unmarked[Next]].Out)
+        if (const BlockIndex To = Cfg.Edges[E].Target;
+            !Known[To] && Unmarked.size() < MaxLoopSize &&
+            !is_contained(Unmarked, To))
+          Unmarked.push_back(To);
+    bool HasUnmarkedTrip = false;
+    uint64_t Entries = 0;
+    for (const EdgeIndex E : Own.In)
+      if (const BlockIndex From = Cfg.Edges[E].Source;
+          is_contained(Unmarked, From))
+        HasUnmarkedTrip = true;
+      else
+        addTo(Entries, Known[From].value_or(0));
+    if (HasUnmarkedTrip && Known[Header] <= Entries)
+      Counts.Blocks[Header].reset();
+  }
+}
+
 void MarkCounter::addCall(const Mark &Site, StringRef Callee, uint64_t Count) {
   if (Count > 0 && isWritableName(Callee))
     Calls[Site.Function].IndirectCalls.push_back(
@@ -141,6 +169,7 @@ void MarkCounter::addFunction(const BinaryFunction &Code,
                [](auto Count) { return Count.value_or(0) > 0; })) {
       Counts.Edges = countOpenEdges(Into.find(Id)->Counts.Cfg, Machine->Cfg,
                                     IndexOfId, InOrder[Id]);
+      forgetReplacedLoops(Into.find(Id)->Counts.Cfg, Counts);
       Seen[Id].push_back(std::move(Counts));
     }
 }
