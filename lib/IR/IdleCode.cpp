@@ -1,5 +1,4 @@
 #include "IdleCode.h"
-#include "Trial.h"
 #include "stalemate/Host/Internals.h"
 #include "stalemate/Host/ModuleView.h"
 #include "llvm/Analysis/InlineAdvisor.h"
@@ -15,10 +14,7 @@ static InlineAdvisor *makeAdvisor(Module &M, FunctionAnalysisManager &Analyses,
   if (hasOurSummary(M)) {
     host::switchOffSizeOptimisationOfColdCode();
     Limits.ColdThreshold = std::nullopt;
-    if (!(Trial & 2))
-      Limits.ColdCallSiteThreshold = std::nullopt;
-    if (Trial & 4)
-      Limits.EnableDeferral = true;
+    Limits.ColdCallSiteThreshold = std::nullopt;
   }
   return new DefaultInlineAdvisor(M, Analyses, Limits, Where);
 }
