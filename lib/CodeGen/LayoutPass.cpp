@@ -6,6 +6,7 @@
 #include "stalemate/CodeGen/BasicBlockMatchingAndInference.h"
 #include "stalemate/CodeGen/Pipeline.h"
 #include "stalemate/Host/Internals.h"
+#include "stalemate/Host/ModuleView.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineOptimizationRemarkEmitter.h"
@@ -43,16 +44,22 @@ void branchToLikelierFirst(const Snapshot &Function, const Flow &Counts,
   }
 }
 
+/// With `--pgo`, code that did not run is still compiled for speed.
+bool keepsIdleLoopsAligned(const MachineFunction &MF) {
+  return hasOurSummary(*MF.getFunction().getParent());
+}
+
 /// Block placement aligned the loops of the order that it chose. An alignment
-/// larger than its own was asked for in the source, and stays. So does that of
-/// a loop in the cold part, which another workload may run.
+/// larger than its own was asked for in the source, and stays.
 void alignOnly(MachineFunction &MF, const Snapshot &Function,
                const BitVector &Tops) {
   const TargetLowering &TLI = *MF.getSubtarget().getTargetLowering();
   Align Preferred = TLI.getPrefLoopAlignment(nullptr);
   for (auto [Index, MBB] : enumerate(Function.Blocks)) {
-    if (Index == EntryBlock || MBB->getAlignment() > Preferred ||
-        MBB->getSectionID() == MBBSectionID::ColdSectionID)
+    if (Index == EntryBlock || MBB->getAlignment() > Preferred)
+      continue;
+    if (MBB->getSectionID() == MBBSectionID::ColdSectionID &&
+        keepsIdleLoopsAligned(MF))
       continue;
     if (Tops[Index] && !MF.getFunction().hasOptSize())
       MBB->setAlignment(Preferred, TLI.getMaxPermittedBytesForAlignment(MBB));
@@ -115,9 +122,8 @@ public:
       Addendum = "; blocks were moved that may not stand where they were put";
     bool MovesOut =
         Decided.Outcome == Verdict::NeverRan && settings().OrderFunctions;
-    // A function that PGO found hot has run, in some workload.
-    if (MovesOut && !MF.getFunction().getSectionPrefix())
-      setPrefix(MF, "unlikely");
+    if (MovesOut)
+      layOutIdle(MF, Function);
     remark(MF, Decided, Function.Cfg, Addendum);
     return Decided.isApplied() || IsStock || MovesOut;
   }
@@ -134,6 +140,15 @@ private:
     return Refused == 0
                ? ""
                : "; " + std::to_string(Refused) + " paths cannot be cloned";
+  }
+
+  static void layOutIdle(MachineFunction &MF, const Snapshot &Function) {
+    // A function that PGO found hot has run, in some workload.
+    if (MF.getFunction().getSectionPrefix())
+      return;
+    setPrefix(MF, "unlikely");
+    if (settings().AlignLoops && !keepsIdleLoopsAligned(MF))
+      alignOnly(MF, Function, BitVector(Function.Cfg.size()));
   }
 
   /// Returns what the remark has to add to the plan's own summary.
