@@ -208,7 +208,9 @@ bool setWeights(Function &F, const IrSnapshot &Function,
           leastCount(Summary, HotShare) &&
       Entries <= coldCount(Summary))
     return true;
-  F.setEntryCount(InProfile(weighLoops(F, Function, Counted.Counts)));
+  // Rounded down, it could leave the loop's calls just short of hot.
+  const uint64_t Fitting = InProfile(weighLoops(F, Function, Counted.Counts));
+  F.setEntryCount(Fitting > Entries ? Fitting + 1 : Entries);
   F.addFnAttr(WeightsAttribute);
   if (Entries >= leastCount(Summary, HotShare))
     F.addFnAttr(Attribute::InlineHint);
