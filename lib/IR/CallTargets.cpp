@@ -5,6 +5,9 @@
 #include "CallTargets.h"
 #include "stalemate/Graph/Names.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
 #include "llvm/ProfileData/InstrProf.h"
 #include "llvm/Support/MD5.h"
 
@@ -32,7 +35,19 @@ std::string CallTargets::nameInLink(StringRef Name) const {
   return (Name + (IsAmbiguous ? ".__uniq.1" : "")).str();
 }
 
-static bool isDeclaredUsed(const Function &F) {
+/// Whether assembly may refer to the function by its name.
+static bool isNamedInAssembly(const Function &F) {
+  const Module &M = *F.getParent();
+  if (StringRef(M.getModuleInlineAsm()).contains(F.getName()))
+    return true;
+  for (const Function &Other : M)
+    for (const Instruction &I : instructions(Other))
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->isInlineAsm() &&
+          cast<InlineAsm>(Call->getCalledOperand())
+              ->getAsmString()
+              .contains(F.getName()))
+        return true;
   for (const User *List : F.users())
     if (isa<ConstantArray>(List))
       for (const User *Holder : List->users())
@@ -48,13 +63,14 @@ void CallTargets::nameForLink(Function &F, const CountPlan &Counted) const {
     createPGOFuncNameMetadata(F, (F.getName() + " is not promoted").str());
     return;
   }
-  // Assembly may refer to a function that is `used`.
   if (!F.hasLocalLinkage() || F.hasComdat() || !Counted.hasCounts() ||
-      !F.hasAddressTaken() || isDeclaredUsed(F))
+      !F.hasAddressTaken() || stableName(F.getName()) != F.getName())
     return;
-  const SmallVector<EntryIndex, 2> Entries = Index.lookup(F.getName());
-  if (!Entries.empty() && is_contained(Counted.Entries, Entries.front()))
-    F.setName(nameInLink(stableName(F.getName())));
+  if (const std::string Name = nameInLink(F.getName());
+      Name != F.getName() &&
+      is_contained(Counted.Entries, Index.lookup(F.getName()).front()) &&
+      !isNamedInAssembly(F))
+    F.setName(Name);
 }
 
 std::optional<uint64_t> CallTargets::guidOf(StringRef Name,

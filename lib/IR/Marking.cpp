@@ -74,9 +74,16 @@ void Marker::explain(const IrSnapshot &Function, uint64_t Id) {
 }
 
 void Marker::finish() {
+  DenseMap<const Function *, size_t> Sizes;
+  for (const Label &Each : Labels)
+    ++Sizes[Each.Owner];
   for (auto &[Owner, Paths] : Inlined) {
     sort(Paths);
     Paths.erase(unique(Paths), Paths.end());
+    // Each label would list each path. A few runs too many cost less.
+    constexpr size_t Many = 32;
+    if (Paths.size() > Many && Sizes[Owner] > Many)
+      Paths.clear();
   }
   for (auto &[Record, Owner, IsEntry, Meanings] : Labels) {
     // An entry's label also tells whom a call through a pointer has called.

@@ -9,7 +9,7 @@
 namespace stalemate {
 
 /// Calls the watcher's before() and after() around each run of these passes on
-/// a function or a loop. It may change labels, on which no analysis depends,
+/// a unit of code. It may change labels, on which no analysis depends,
 /// and nothing else.
 template <typename Watcher, typename Unit, typename... Passes>
 void watchPasses(llvm::PassInstrumentationCallbacks &Callbacks) {

@@ -4,6 +4,7 @@
 #include "HoistedMarks.h"
 #include "IdleCode.h"
 #include "ProfilePass.h"
+#include "SurplusMarks.h"
 #include "VectorMarks.h"
 #include "stalemate/Host/Diagnostics.h"
 #include "stalemate/Host/Internals.h"
@@ -92,6 +93,7 @@ void registerIrPasses(PassBuilder &Builder) {
       });
   if (auto *Callbacks = Builder.getPassInstrumentationCallbacks()) {
     dropHoistedMarks(*Callbacks);
+    dropSurplusMarks(*Callbacks);
     markVectorLoops(*Callbacks);
   }
   keepIdleCodeFast(Builder);

@@ -35,6 +35,18 @@ uint64_t coldCount(const CountSummary &Summary) {
                    leastCount(Summary, HotShare) / 2, Summary.Total / 1000000});
 }
 
+/// The count that LLVM is told for a cutoff. A block with 1% of all counts is
+/// hot anyway. Where no hot block has less, the inliner would hold each call to
+/// the standard of the hottest.
+uint64_t countToReport(const CountSummary &Summary,
+                       const CountSummary::Cutoff &Own) {
+  if (Own.PerMillion == ColdShare)
+    return coldCount(Summary);
+  if (Own.PerMillion < HotShare)
+    return Own.LeastCount;
+  return std::min(Own.LeastCount, (Summary.Total / 100) + 1);
+}
+
 class BranchWeigher {
 public:
   BranchWeigher(const IrSnapshot &Function, const CountPlan &Counted,
@@ -166,9 +178,7 @@ void setSummary(Module &M, const CountSummary &Summary) {
   constexpr uint64_t SmallWorkingSet = 12000;
   SummaryEntryVector Cutoffs;
   for (const CountSummary::Cutoff &Each : Summary.Cutoffs)
-    Cutoffs.emplace_back(Each.PerMillion,
-                         Each.PerMillion == ColdShare ? coldCount(Summary)
-                                                      : Each.LeastCount,
+    Cutoffs.emplace_back(Each.PerMillion, countToReport(Summary, Each),
                          std::min(Each.Blocks, SmallWorkingSet));
   ProfileSummary Stock(ProfileSummary::PSK_Instr, Cutoffs, Summary.Total,
                        Summary.MaxBlock, Summary.MaxBlock, Summary.MaxEntry,
@@ -208,9 +218,7 @@ bool setWeights(Function &F, const IrSnapshot &Function,
           leastCount(Summary, HotShare) &&
       Entries <= coldCount(Summary))
     return true;
-  // Rounded down, it could leave the loop's calls just short of hot.
-  const uint64_t Fitting = InProfile(weighLoops(F, Function, Counted.Counts));
-  F.setEntryCount(Fitting > Entries ? Fitting + 1 : Entries);
+  F.setEntryCount(InProfile(weighLoops(F, Function, Counted.Counts)));
   F.addFnAttr(WeightsAttribute);
   if (Entries >= leastCount(Summary, HotShare))
     F.addFnAttr(Attribute::InlineHint);
