@@ -85,9 +85,11 @@ char LabelBlockStarts::ID = 0;
 void dropHoisted(SmallVectorImpl<const BasicBlock *> &Starts) {
   auto IsSureToFollow = [](const BasicBlock *From, const BasicBlock *To) {
     constexpr unsigned MaxSteps = 4;
-    for (unsigned Step = 0; From && Step < MaxSteps; ++Step)
-      if ((From = From->getUniqueSuccessor()) == To)
+    for (unsigned Step = 0; From && Step < MaxSteps; ++Step) {
+      From = From->getUniqueSuccessor();
+      if (From == To)
         return true;
+    }
     return false;
   };
   size_t Kept = 0;

@@ -28,7 +28,7 @@ bool ProfileLoader::doInitialization(Module &M) {
     return false;
   // Under distributed ThinLTO, no pass of ours has run in this process yet.
   if (hasOurSummary(M))
-    host::switchOffSizeOptimisationOfColdCode();
+    host::switchOffHarmfulUsesOfCounts();
   auto Warn = [&](const std::string &Text) { warnOnce(M.getContext(), Text); };
   Session = ProfileSession::open(TM.Options.BBSectionsFuncListBuf, Warn);
   if (Session->index().size() == 0 && !Session->index().irLevel())

@@ -7,7 +7,6 @@
 #include "llvm/MC/MCSection.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Transforms/Utils/SizeOpts.h"
 #include <mutex>
 
 using namespace llvm;
@@ -77,11 +76,13 @@ void host::switchOffStockMatching() {
   });
 }
 
-void host::switchOffSizeOptimisationOfColdCode() {
+void host::switchOffHarmfulUsesOfCounts() {
   static std::once_flag Done;
   std::call_once(Done, [] {
-    if (!libraryOption<bool>("pgso"))
-      EnablePGSO = false;
+    for (StringRef Name : {"pgso", "loop-vectorize-with-block-frequency"})
+      if (!libraryOption<bool>(Name))
+        static_cast<cl::opt<bool> *>(cl::getRegisteredOptions().lookup(Name))
+            ->setValue(false);
   });
 }
 

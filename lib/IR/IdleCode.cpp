@@ -12,7 +12,7 @@ namespace stalemate {
 static InlineAdvisor *makeAdvisor(Module &M, FunctionAnalysisManager &Analyses,
                                   InlineParams Limits, InlineContext Where) {
   if (hasOurSummary(M)) {
-    host::switchOffSizeOptimisationOfColdCode();
+    host::switchOffHarmfulUsesOfCounts();
     Limits.ColdThreshold = std::nullopt;
     Limits.ColdCallSiteThreshold = std::nullopt;
   }

@@ -44,8 +44,10 @@ std::string profilePathOfLlc();
 bool usesNewCodeGenerator();
 /// Switches off `-basic-block-section-match-infer`.
 void switchOffStockMatching();
-/// Switches off `-pgso`, unless the user gave it.
-void switchOffSizeOptimisationOfColdCode();
+/// Keeps LLVM from optimising cold code for size, and from leaving a loop
+/// scalar because its mean trip count is low. An option that the user gave
+/// stays.
+void switchOffHarmfulUsesOfCounts();
 /// Whether the user has chosen who decides on inlining.
 bool hasOtherInlineAdvisor();
 
