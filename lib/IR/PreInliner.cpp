@@ -1,9 +1,5 @@
 #include "PreInliner.h"
-#include "stalemate/Host/Diagnostics.h"
-#include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/IR/DiagnosticHandler.h"
-#include "llvm/IR/Module.h"
+#include "stalemate/Host/ModuleCopy.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/IPO/Inliner.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
@@ -37,26 +33,10 @@ PreservedAnalyses PreInliner::run(Module &M,
   return Passes.run(M, Analyses);
 }
 
-// Unlike a clone, a copy through bitcode keeps the order of uses, on which the
-// inliner's result depends. In a context of its own, it shares no constants
-// with the module and sends the user no remarks.
 void PreInliner::runOnCopy(const Module &M, ModuleAnalysisManager &Analyses,
                            function_ref<void(Module &)> Look) const {
-  SmallString<0> Bitcode;
-  raw_svector_ostream OS(Bitcode);
-  WriteBitcodeToFile(M, OS, /*ShouldPreserveUseListOrder=*/true);
-  struct Silent : DiagnosticHandler {
-    bool handleDiagnostics(const DiagnosticInfo &) override { return true; }
-    bool isAnalysisRemarkEnabled(StringRef) const override { return false; }
-    bool isMissedOptRemarkEnabled(StringRef) const override { return false; }
-    bool isPassedOptRemarkEnabled(StringRef) const override { return false; }
-    bool isAnyRemarkEnabled() const override { return false; }
-  };
   LLVMContext Context;
-  Context.setDiagnosticHandler(std::make_unique<Silent>());
-  Context.setDiscardValueNames(M.getContext().shouldDiscardValueNames());
-  const std::unique_ptr<Module> Copy = orExit(
-      parseBitcodeFile({Bitcode.str(), M.getModuleIdentifier()}, Context));
+  const std::unique_ptr<Module> Copy = copyModule(M, Context);
   run(*Copy, Analyses);
   Look(*Copy);
   Analyses.clear(*Copy, Copy->getName());

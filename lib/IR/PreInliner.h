@@ -4,8 +4,8 @@
 #ifndef STALEMATE_LIB_IR_PREINLINER_H
 #define STALEMATE_LIB_IR_PREINLINER_H
 
+#include "llvm/Analysis/InlineAdvisor.h"
 #include "llvm/IR/PassManager.h"
-#include "llvm/Pass.h"
 
 namespace stalemate {
 
