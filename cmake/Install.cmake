@@ -10,9 +10,10 @@ install(TARGETS Stalemate stalemate EXPORT StalemateTargets
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(FILES "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/Stalemate.so.plugin" DESTINATION lib)
 install(EXPORT StalemateTargets NAMESPACE Stalemate:: DESTINATION ${package_dir})
-# The headers of what plugin/Exports.ld exports.
+# The headers of what plugin/Exports.ld exports, but for those that only the plugin needs.
 foreach(room Graph Profile Match Infer Layout Plan CodeGen)
-  install(DIRECTORY include/stalemate/${room} DESTINATION include/stalemate)
+  install(DIRECTORY include/stalemate/${room} DESTINATION include/stalemate
+          PATTERN BuiltCounts.h EXCLUDE PATTERN Repetition.h EXCLUDE)
 endforeach()
 install(FILES include/stalemate/Host/Settings.h DESTINATION include/stalemate/Host)
 

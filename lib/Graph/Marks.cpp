@@ -11,7 +11,8 @@ namespace stalemate {
 
 namespace {
 
-constexpr uint8_t IrRecordVersion = 1;
+/// The second version has IrFunction::Built too.
+constexpr uint8_t IrRecordVersion = 1, BuiltRecordVersion = 2;
 constexpr unsigned KindBits = 2;
 
 struct Writer {
@@ -65,12 +66,14 @@ private:
 
 std::string encodeIrFunction(const IrFunction &Function) {
   Writer Out;
-  Out.number(IrRecordVersion);
+  Out.number(Function.Built.empty() ? IrRecordVersion : BuiltRecordVersion);
   Out.word(Function.Id);
   Out.number(Function.IsLocal);
   for (const std::string &Text : {Function.Name, Function.Module,
                                   encodeFacts(Function.Facts), Function.Graph})
     Out.text(Text);
+  if (!Function.Built.empty())
+    Out.text(Function.Built);
   if (const std::optional<CounterMap> &Map = Function.Counters) {
     Out.word(Map->NameHash);
     Out.word(Map->GraphHash);
@@ -89,7 +92,8 @@ std::string encodeIrFunction(const IrFunction &Function) {
 }
 
 Expected<IrFunction> decodeIrFunction(StringRef Bytes) {
-  if (!Bytes.empty() && Bytes.front() != IrRecordVersion)
+  const bool HasBuilt = !Bytes.empty() && Bytes.front() == BuiltRecordVersion;
+  if (!Bytes.empty() && Bytes.front() != IrRecordVersion && !HasBuilt)
     return createStringError("an IR graph needs a newer release of Stalemate");
   Reader In(Bytes.substr(1));
   IrFunction Function;
@@ -99,6 +103,8 @@ Expected<IrFunction> decodeIrFunction(StringRef Bytes) {
   Function.Module = In.text();
   const StringRef Facts = In.text();
   Function.Graph = In.text();
+  if (HasBuilt)
+    Function.Built = In.text();
   if (In.hasMore()) {
     CounterMap &Map = Function.Counters.emplace();
     Map.NameHash = In.word();

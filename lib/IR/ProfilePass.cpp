@@ -7,6 +7,7 @@
 #include "stalemate/Host/Session.h"
 #include "stalemate/Host/Settings.h"
 #include "stalemate/Host/Trace.h"
+#include "stalemate/Plan/Repetition.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ProfileSummaryInfo.h"
@@ -23,6 +24,8 @@ struct ProfiledFunction {
   Function *F;
   IrSnapshot Taken;
   CountPlan Counted;
+  /// encodeBuiltCounts().
+  std::string Built;
 };
 
 void remark(const ProfiledFunction &Each, bool HasWeights) {
@@ -30,6 +33,8 @@ void remark(const ProfiledFunction &Each, bool HasWeights) {
   auto Fill = [&](auto Remark) {
     Remark << ore::NV("Function", Each.F->getName()) << ": before inlining: "
            << ore::NV("Outcome", summarize({Each.Counted, {}}, Each.Taken.Cfg));
+    if (Each.Counted.IsRepeated)
+      Remark << "; counts as in the profiled build";
     return Remark;
   };
   const char *Pass = "stalemate-ir";
@@ -55,22 +60,43 @@ std::shared_ptr<const ProfileSession> openProfile(LLVMContext &Context) {
   return nullptr;
 }
 
+/// Returns what the next build needs to give the function these weights again.
+std::string keepCounts(CountPlan &Counted, const Graph &Cfg,
+                       const CountSummary &Summary) {
+  if (!Counted.isApplied() || !Counted.hasCounts() || !Counted.isSure())
+    return "";
+  FunctionProfile Today = Counted.carriedTo(Cfg);
+  const BuiltCounts Built{Summary, Today.Samples, Flow::of(Today.Cfg),
+                          std::move(Today.IndirectCalls),
+                          std::move(Today.Values)};
+  if (Built.Counts.Blocks[EntryBlock] == 0)
+    return "";
+  // The next build gets whole numbers, so this one takes them too.
+  if (Counted.Match.IsUnchanged) {
+    Counted.Counts = Built.Counts;
+    Counted.Scale = 1;
+  }
+  return encodeBuiltCounts(Built, Cfg);
+}
+
 void applyProfile(const ProfileSession &Session, Module &M,
                   MutableArrayRef<ProfiledFunction> Functions,
                   FunctionAnalysisManager &Analyses, bool IsForLto) {
   auto Warn = [&](const std::string &Text) { warnOnce(M.getContext(), Text); };
   const ProfileIndex &Index = *Session.index().irLevel();
-  const CountSummary &Summary = Session.index().summary();
+  const CountSummary Summary = Repetition(Index).summary();
   ModuleView View(M, Index);
   CallTargets Targets(View, Index, Analyses);
-  const PlanOptions Options = irOptions(planOptions());
-  for (auto &[F, Taken, Counted] : Functions) {
+  PlanOptions Options = irOptions(planOptions());
+  Options.RepeatsBuild = true;
+  for (auto &[F, Taken, Counted, Built] : Functions) {
     Subject Described = View.describe(*F);
     Described.Cfg = &Taken.Cfg;
     const TraceScope Traced(Described, "before inlining");
     Counted = orExit(Session.irPlanner()->count(Described, Options, Warn));
     if (Counted.isApplied() && Counted.FoundBy == Origin::Renamed)
       Targets.addRename(Counted, *F);
+    Built = keepCounts(Counted, Taken.Cfg, Summary);
   }
   ProfileSession::checkUnchanged();
   setSummary(M, Summary);
@@ -96,6 +122,7 @@ std::vector<ProfiledFunction> takeSnapshots(Module &M,
           {&F,
            IrSnapshot::take(
                F, OfFunctions.getResult<BranchProbabilityAnalysis>(F)),
+           {},
            {}});
   return Functions;
 }
@@ -103,9 +130,12 @@ std::vector<ProfiledFunction> takeSnapshots(Module &M,
 void finishMarks(Module &M, Marker &Marks,
                  ArrayRef<ProfiledFunction> Functions) {
   std::vector<IrFunction> Records;
-  for (const ProfiledFunction &Each : Functions)
-    Marks.explain(Each.Taken,
-                  Records.emplace_back(describeIr(*Each.F, Each.Taken.Cfg)).Id);
+  for (const ProfiledFunction &Each : Functions) {
+    IrFunction &Record =
+        Records.emplace_back(describeIr(*Each.F, Each.Taken.Cfg));
+    Record.Built = Each.Built;
+    Marks.explain(Each.Taken, Record.Id);
+  }
   Marks.finish();
   storeIrFunctions(M, Records);
 }

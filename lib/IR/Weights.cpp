@@ -1,6 +1,5 @@
 #include "Weights.h"
 #include "stalemate/Host/ModuleView.h"
-#include "stalemate/Plan/Tuning.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/BranchProbabilityInfo.h"
@@ -19,20 +18,11 @@ namespace stalemate {
 
 namespace {
 
-/// LLVM's defaults: code is hot down to the first, and cold past the second.
-constexpr uint32_t HotShare = 990000, ColdShare = 999999;
-
-uint64_t leastCount(const CountSummary &Summary, uint32_t Share) {
-  return find_if(Summary.Cutoffs,
-                 [&](const auto &Each) { return Each.PerMillion == Share; })
-      ->LeastCount;
-}
-
 /// A count at or below this is cold. Where the counts have no long tail, LLVM's
 /// rule alone would call the least of them cold, however large.
 uint64_t coldCount(const CountSummary &Summary) {
-  return std::min({leastCount(Summary, ColdShare),
-                   leastCount(Summary, HotShare) / 2, Summary.Total / 1000000});
+  return std::min({Summary.leastCount(CountSummary::ColdShare),
+                   Summary.hotCount() / 2, Summary.Total / 1000000});
 }
 
 /// The count that LLVM is told for a cutoff. A block with 1% of all counts is
@@ -40,9 +30,9 @@ uint64_t coldCount(const CountSummary &Summary) {
 /// the standard of the hottest.
 uint64_t countToReport(const CountSummary &Summary,
                        const CountSummary::Cutoff &Own) {
-  if (Own.PerMillion == ColdShare)
+  if (Own.PerMillion == CountSummary::ColdShare)
     return coldCount(Summary);
-  if (Own.PerMillion < HotShare)
+  if (Own.PerMillion < CountSummary::HotShare)
     return Own.LeastCount;
   return std::min(Own.LeastCount, (Summary.Total / 100) + 1);
 }
@@ -197,12 +187,10 @@ bool setWeights(Function &F, const IrSnapshot &Function,
     F.setSectionPrefix("unlikely");
     return true;
   }
-  double Share = Counted.ExactShare + Counted.LooseShare;
-  bool IsBorrowed = Counted.FoundBy == Origin::Borrowed;
   if (!Counted.isApplied() || !Counted.hasCounts())
     return false;
-  bool IsSure = Share >= PlanConstants.SureIrShare && !IsBorrowed &&
-                Counted.Source->Samples != SampleKind::Plain;
+  const bool IsSure =
+      Counted.isSure() && Counted.Source->Samples != SampleKind::Plain;
   BranchWeigher Branches(Function, Counted, IsSure, coldCount(Summary));
   for (BlockIndex B = 0; B < Function.Cfg.size(); ++B)
     Branches.weigh(B);
@@ -214,13 +202,12 @@ bool setWeights(Function &F, const IrSnapshot &Function,
   uint64_t Entries = InProfile(Counted.Counts.Blocks[EntryBlock]);
   // Without a count, nothing in the function is taken for cold.
   if (!IsSure &&
-      InProfile(*max_element(Counted.Counts.Blocks)) <
-          leastCount(Summary, HotShare) &&
+      InProfile(*max_element(Counted.Counts.Blocks)) < Summary.hotCount() &&
       Entries <= coldCount(Summary))
     return true;
   F.setEntryCount(InProfile(weighLoops(F, Function, Counted.Counts)));
   F.addFnAttr(WeightsAttribute);
-  if (Entries >= leastCount(Summary, HotShare))
+  if (Entries >= Summary.hotCount())
     F.addFnAttr(Attribute::InlineHint);
   return true;
 }

@@ -116,24 +116,7 @@ Error Absorber::addMatched(FunctionProfile &Function, WarningHandler Warn) {
       Found->FoundBy == Origin::Borrowed)
     return Error::success();
 
-  FunctionProfile Carried;
-  Carried.Cfg = Function.Cfg;
-  Found->profileCounts(Function.Cfg).storeIn(Carried.Cfg);
-  Carried.Samples = Found->Source->Samples;
-  Carried.SampleCount = Found->Source->SampleCount;
-  DenseMap<uint64_t, uint32_t> NewId;
-  for (auto [Old, New] : zip(Found->Source->Cfg.Blocks, Found->Match.NewOf))
-    if (New != NoBlock)
-      NewId[Old.Id] = Function.Cfg.Blocks[New].Id;
-  for (const IndirectCall &Call : Found->Source->IndirectCalls)
-    if (NewId.contains(Call.BlockId))
-      Carried.IndirectCalls.push_back(
-          {NewId[Call.BlockId], Call.Count, Call.Callee, Call.Ordinal});
-  for (ValueCount Seen : Found->Source->Values)
-    if (NewId.contains(Seen.BlockId)) {
-      Seen.BlockId = NewId[Seen.BlockId];
-      Carried.Values.push_back(Seen);
-    }
+  FunctionProfile Carried = Found->carriedTo(Function.Cfg);
   scaleCounts(Carried, Shares.Factor);
   addSamples(Function, Carried, Index.isIrLevel());
   for (const EntryIndex Entry : Found->Entries)

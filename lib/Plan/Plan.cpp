@@ -3,6 +3,7 @@
 #include "IrWeights.h"
 #include "Transfer.h"
 #include "stalemate/Graph/Names.h"
+#include "stalemate/Plan/Repetition.h"
 #include "stalemate/Plan/Tuning.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Config/llvm-config.h"
@@ -97,7 +98,19 @@ private:
     if (isLeftToStock(source(), Options))
       return stop(Verdict::StockDirectives,
                   "the profile has nothing to match its blocks by");
+    if (Options.RepeatsBuild)
+      chooseCounts();
     return true;
+  }
+
+  void chooseCounts() {
+    assert(Index.isIrLevel() && "only the IR level has a build's counts");
+    auto Chosen = std::make_shared<FunctionProfile>(source());
+    Result.IsRepeated = Repetition(Index).chooseCounts(*Chosen);
+    Function.trace("it gets the counts {0}", Result.IsRepeated
+                                                 ? "that it was built with"
+                                                 : "that were recorded");
+    Result.Source = std::move(Chosen);
   }
 
   /// Whether a function calls this one that did not in the profile. If callers
@@ -343,6 +356,34 @@ Flow CountPlan::profileCounts(const Graph &Cfg) const {
   return hasCounts() ? scaleFlow(Cfg, Counts, Scale) : Flow();
 }
 
+FunctionProfile CountPlan::carriedTo(const Graph &Cfg) const {
+  assert(hasCounts() && "there are counts to carry");
+  FunctionProfile Carried;
+  Carried.Cfg = Cfg;
+  profileCounts(Cfg).storeIn(Carried.Cfg);
+  Carried.Samples = Source->Samples;
+  Carried.SampleCount = Source->SampleCount;
+  DenseMap<uint64_t, uint32_t> NewId;
+  for (auto [Old, New] : zip(Source->Cfg.Blocks, Match.NewOf))
+    if (New != NoBlock)
+      NewId[Old.Id] = Cfg.Blocks[New].Id;
+  for (const IndirectCall &Call : Source->IndirectCalls)
+    if (NewId.contains(Call.BlockId))
+      Carried.IndirectCalls.push_back(
+          {NewId[Call.BlockId], Call.Count, Call.Callee, Call.Ordinal});
+  for (ValueCount Seen : Source->Values)
+    if (NewId.contains(Seen.BlockId)) {
+      Seen.BlockId = NewId[Seen.BlockId];
+      Carried.Values.push_back(Seen);
+    }
+  return Carried;
+}
+
+bool CountPlan::isSure() const {
+  return ExactShare + LooseShare >= PlanConstants.SureIrShare &&
+         FoundBy != Origin::Borrowed;
+}
+
 double Planner::topCount() const {
   std::call_once(TopCounted, [&] {
     // Faults in that function's lines are reported when it is compiled.
@@ -378,9 +419,9 @@ Expected<CountPlan> Planner::count(const Subject &Function,
     Function.trace("the weights of its IR are used instead");
   // Branch weights are ratios, so the scale comes from the entry count.
   if (Chosen.FollowsWeights)
-    Chosen.Scale =
-        static_cast<long double>(std::max<uint64_t>(Function.EntryCount, 1)) /
-        std::max<uint64_t>(Chosen.Counts.Blocks[EntryBlock], 1);
+    Chosen.Scale = std::max<uint64_t>(Function.EntryCount, 1) /
+                   Repetition(Index).unit() /
+                   std::max<uint64_t>(Chosen.Counts.Blocks[EntryBlock], 1);
   return Chosen;
 }
 

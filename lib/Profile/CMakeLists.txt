@@ -1,4 +1,4 @@
 stalemate_add_room(Profile
-  SOURCES FunctionParser.cpp Index.cpp Profile.cpp Scanner.cpp SearchIndex.cpp Summary.cpp
-          Trimming.cpp Writer.cpp
+  SOURCES BuiltCounts.cpp FunctionParser.cpp Index.cpp Profile.cpp Scanner.cpp
+          SearchIndex.cpp Summary.cpp Trimming.cpp Writer.cpp
   USES Graph)

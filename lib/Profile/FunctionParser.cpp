@@ -3,6 +3,7 @@
 #include "Lines.h"
 #include "stalemate/Graph/Codec.h"
 #include "stalemate/Graph/HashLanes.h"
+#include "stalemate/Profile/BuiltCounts.h"
 #include "llvm/Support/Base64.h"
 #include <charconv>
 #include <set>
@@ -130,6 +131,8 @@ private:
       parseValue(ValueCount::Select, Next.Rest);
     else if (Kind == "@size")
       parseValue(ValueCount::MemoryOperation, Next.Rest);
+    else if (Kind == "@built" && Result.Cfg.HasFingerprints)
+      parseBuilt(takeField(Next.Rest));
   }
 
   uint32_t parseId(StringRef Text) {
@@ -289,6 +292,15 @@ private:
     auto [Site, Count] = parsePair(takeField(Text), "count");
     Result.Values.push_back({Kind, Site.Base, Site.Clone,
                              parseCount(takeField(Text)), parseCount(Count)});
+  }
+
+  void parseBuilt(StringRef Text) {
+    std::vector<char> Bytes;
+    if (errorToBool(decodeBase64(Text, Bytes)))
+      fail("the counts of the build are not valid base 64");
+    Result.Built.assign(Bytes.begin(), Bytes.end());
+    if (Error Failure = decodeBuiltCounts(Result.Built, Result.Cfg).takeError())
+      fail(llvm::toString(std::move(Failure)));
   }
 
   void finishCounts(BlockIndex Recorded) {

@@ -90,6 +90,8 @@ void addCounts(FunctionProfile &Into, const FunctionProfile &From) {
     return std::tuple(Seen.Kind, Seen.BlockId, Seen.Ordinal, Seen.Value);
   });
   Into.SampleCount = SaturatingAdd(Into.SampleCount, From.SampleCount);
+  if (Into.Built.empty())
+    Into.Built = From.Built;
 }
 
 } // namespace stalemate

@@ -81,6 +81,8 @@ private:
     Ir.IsIrLevel = true;
     Ir.Buffer = Index.Buffer;
     Ir.HasFingerprints = Index.HasFingerprints;
+    Ir.Summary = Index.Summary;
+    Ir.BuiltSummary = Index.BuiltSummary;
     Ir.Parts = Index.Parts;
     for (ProfileIndex::Part &Each : Ir.Parts)
       Each.Header.Samples = Each.Header.IrSamples.value_or(Each.Header.Samples);
@@ -187,11 +189,11 @@ private:
   }
 
   Error scanExtension(const Line &Next) {
-    bool IsOurs =
-        is_contained({"@stalemate", "@end", "@idle", "@file", "@guid", "@graph",
-                      "@samples", "@call", "@ir", "@ir-idle", "@counts",
-                      "@select", "@size", "@summary", "@index"},
-                     Next.Kind);
+    bool IsOurs = is_contained(
+        {"@stalemate", "@end", "@idle", "@file", "@guid", "@graph", "@samples",
+         "@call", "@ir", "@ir-idle", "@counts", "@select", "@size", "@summary",
+         "@index", "@built", "@built-summary"},
+        Next.Kind);
     if (!IsOurs) {
       // To stock LLVM such a line is a comment, and other tools may write it.
       if (AwaitsEnd)
@@ -204,8 +206,8 @@ private:
       return scanHeader(Next.Rest);
     if (Next.Kind == "@index")
       return scanIndex(Next.Rest);
-    if (Next.Kind == "@summary")
-      return scanSummary(Next.Rest);
+    if (Next.Kind == "@summary" || Next.Kind == "@built-summary")
+      return scanSummary(Next);
     if (Next.startsFunction())
       return scanFunction(Next);
     if (Next.Kind == "@end")
@@ -270,7 +272,8 @@ private:
   }
 
   /// Of profiles that were joined, that with the most counts sets the scale.
-  Error scanSummary(StringRef Text) {
+  Error scanSummary(const Line &Next) {
+    StringRef Text = Next.Rest;
     CountSummary Read;
     bool IsBad = false;
     for (uint64_t *Field : {&Read.Total, &Read.MaxBlock, &Read.MaxEntry,
@@ -279,17 +282,22 @@ private:
     for (const uint32_t Share : CountSummary::shares()) {
       const uint64_t Before =
           Read.Cutoffs.empty() ? UINT64_MAX : Read.Cutoffs.back().LeastCount;
-      CountSummary::Cutoff &Next = Read.Cutoffs.emplace_back();
+      CountSummary::Cutoff &Own = Read.Cutoffs.emplace_back();
       auto [Count, Blocks] = takeField(Text).split(':');
-      Next.PerMillion = Share;
-      IsBad |= Count.getAsInteger(10, Next.LeastCount) ||
-               Blocks.getAsInteger(10, Next.Blocks) || Next.LeastCount > Before;
+      Own.PerMillion = Share;
+      IsBad |= Count.getAsInteger(10, Own.LeastCount) ||
+               Blocks.getAsInteger(10, Own.Blocks) || Own.LeastCount > Before;
     }
     if (IsBad || !takeField(Text).empty())
       return fail(
           "expected 5 counts, and 12 of 'count:blocks' with falling counts");
-    if (Read.Total >= Index.Summary.Total)
+    if (Next.Kind == "@built-summary") {
+      if (SetsScale)
+        Index.BuiltSummary = std::move(Read);
+    } else if ((SetsScale = Read.Total >= Index.Summary.Total)) {
       Index.Summary = std::move(Read);
+      Index.BuiltSummary.reset();
+    }
     return Error::success();
   }
 
@@ -343,6 +351,8 @@ private:
   uint32_t PreambleFile = 0;
   bool InFunction = false;
   bool AwaitsEnd = false;
+  /// Whether the latest `@summary` line does.
+  bool SetsScale = false;
   IgnoredLines Unknown, Hints, Orphans;
 };
 

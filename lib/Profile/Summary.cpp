@@ -14,6 +14,14 @@ ArrayRef<uint32_t> CountSummary::shares() {
   return Shares;
 }
 
+uint64_t CountSummary::leastCount(uint32_t PerMillion) const {
+  const auto Found = find_if(Cutoffs, [&](const Cutoff &Each) {
+    return Each.PerMillion == PerMillion;
+  });
+  assert(Found != Cutoffs.end() && "the summary has that share");
+  return Found->LeastCount;
+}
+
 CountSummary CountSummary::of(ArrayRef<FunctionProfile> Functions) {
   CountSummary Summary;
   std::vector<uint64_t> Counts;

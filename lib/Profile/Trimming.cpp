@@ -167,8 +167,12 @@ static size_t keepSimilar(Level &Functions, Level &Earlier, double Share) {
       Similar.push_back({*Cost, &Now, Then});
   }
   keepAffordable(Similar, Share * Total);
-  for (const Candidate &Each : Similar)
+  for (const Candidate &Each : Similar) {
+    // That line tells of the binary, and does not move with the recording.
+    if (!Each.Function->IsIdle && !Each.Replacement->IsIdle)
+      Each.Replacement->Built = std::move(Each.Function->Built);
     *Each.Function = std::move(*Each.Replacement);
+  }
   return Similar.size();
 }
 

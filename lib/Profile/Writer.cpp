@@ -1,6 +1,7 @@
 #include "stalemate/Profile/Writer.h"
 #include "Lines.h"
 #include "stalemate/Graph/Codec.h"
+#include "stalemate/Profile/BuiltCounts.h"
 #include "stalemate/Profile/SearchIndex.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
@@ -125,9 +126,8 @@ private:
                 : Data.Header.Samples;
   }
 
-  void writeSummary() {
-    const CountSummary Summary = CountSummary::of(Data.IrFunctions);
-    OS << "@summary";
+  void writeSummary(StringRef Kind, const CountSummary &Summary) {
+    OS << Kind;
     for (const uint64_t Field :
          {Summary.Total, Summary.MaxBlock, Summary.MaxEntry, Summary.Blocks,
           Summary.Functions})
@@ -156,7 +156,9 @@ private:
       OS << " ir-samples=" << toString(*Header.IrSamples);
     OS << '\n';
     if (HasIr)
-      writeSummary();
+      writeSummary("@summary", CountSummary::of(Data.IrFunctions));
+    if (const auto Built = mainBuiltSummary(Data.IrFunctions))
+      writeSummary("@built-summary", *Built);
   }
 
   void writePreamble(const FunctionProfile &Function) {
@@ -207,6 +209,8 @@ private:
       OS << (Seen.Kind == ValueCount::Select ? "@select " : "@size ")
          << BlockName{Seen.BlockId, Seen.Ordinal} << ':' << Seen.Count << ' '
          << Seen.Value << '\n';
+    if (!Function.Built.empty())
+      OS << "@built " << encodeBase64(Function.Built) << '\n';
   }
 
   raw_ostream &OS;

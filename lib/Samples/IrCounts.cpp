@@ -1,5 +1,6 @@
 #include "IrCounts.h"
 #include "stalemate/Graph/Names.h"
+#include "stalemate/Profile/BuiltCounts.h"
 #include "stalemate/Profile/Writer.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -17,6 +18,10 @@ Error IrCounts::addGraphs(const Binary &File) {
     if (Error Failure = decodeGraph(Recorded.Graph).moveInto(Cfg))
       return createStringError(File.Path + ": " + Recorded.Name + ": " +
                                toString(std::move(Failure)));
+    if (!Recorded.Built.empty())
+      if (Error Failure = decodeBuiltCounts(Recorded.Built, Cfg).takeError())
+        return createStringError(File.Path + ": " + Recorded.Name + ": " +
+                                 toString(std::move(Failure)));
     Flow::of(Cfg).storeIn(Cfg);
     Names.try_emplace(hashName(Recorded.Name), Recorded.Name);
   }
@@ -118,7 +123,11 @@ std::vector<FunctionProfile> IrCounts::finish(SampleKind Kind) {
     Own.Unit = Hottest.Recorded->Facts.Unit;
     if (entriesOf(Own) > 0)
       scaleCounts(Own, Entries / entriesOf(Own));
-    if (Own.Cfg.totalCount() > 0)
+    // Samples miss a function that seldom runs in one round and see it in the
+    // next. It should not be compiled otherwise each time.
+    if (Own.Cfg.totalCount() > 0 || Kind != SampleKind::Exact)
+      Own.Built = Hottest.Recorded->Built;
+    if (Own.Cfg.totalCount() > 0 || !Own.Built.empty())
       return;
     Own.IsIdle = true;
     Own.IdleBody = Hottest.IsObservable ? Own.Cfg.bodyHash() : 0;

@@ -66,6 +66,8 @@ struct IrFunction {
   std::string Graph;
   /// Only in a build that counts.
   std::optional<CounterMap> Counters;
+  /// encodeBuiltCounts(); empty if it got no counts. It is no part of the ID.
+  std::string Built = {};
 };
 
 std::string encodeIrFunction(const IrFunction &Function);

@@ -26,6 +26,8 @@ struct PlanOptions {
   bool SplitCold = true;
   /// For programs that predate Planner::count(), which says the same.
   bool WantLayout = true;
+  /// At the IR level, take counts as Repetition chooses them.
+  bool RepeatsBuild = false;
 };
 
 /// The options as they apply to the IR level, which has no block IDs or hashes
@@ -84,6 +86,8 @@ struct CountPlan {
   /// The counts follow from the probabilities that came down from the IR, and
   /// no machine graph was of use. Source is then empty but for its name.
   bool FollowsWeights = false;
+  /// Source has the counts that the profiled binary was built with.
+  bool IsRepeated = false;
 
   bool isApplied() const {
     return Outcome == Verdict::Inferred || Outcome == Verdict::GivenClusters;
@@ -91,6 +95,10 @@ struct CountPlan {
   bool hasCounts() const { return !Counts.Blocks.empty(); }
   /// `Counts` in the profile's units, still conserved.
   Flow profileCounts(const Graph &Cfg) const;
+  /// Source's counts, call targets and values, as a profile of today's graph.
+  FunctionProfile carriedTo(const Graph &Cfg) const;
+  /// Whether so much matched that the counts can be taken as they stand.
+  bool isSure() const;
 };
 
 /// The counts of a machine function, and where its blocks go.

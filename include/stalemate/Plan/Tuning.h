@@ -32,6 +32,15 @@ struct PlanTuning {
   float MinShareOverWeights = 0.7F;
   /// With --pgo: the chance to leave a loop of which no exit has any weight.
   float LoopOpening = 0.05F;
+  /// With --pgo: the factor by which the least hot count may move, before no
+  /// function keeps the counts that it was built with.
+  float FarHotCount = 4.0F;
+  /// With --pgo: the factor by which a block's count may move unnoticed.
+  float FarCount = 3.0F;
+  /// With --pgo: a function gets new counts once the moves beyond that make up
+  /// this share of its count, or that share of the program's.
+  float FarShareOfFunction = 0.1F;
+  float FarShareOfProgram = 0.002F;
 };
 
 /// Only the program that refits the constants ever changes them.

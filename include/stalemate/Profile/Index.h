@@ -51,6 +51,10 @@ public:
   bool isIrLevel() const { return IsIrLevel; }
   /// Of the IR level.
   const CountSummary &summary() const { return Summary; }
+  /// The one that the profiled binary was built with, if it was.
+  const std::optional<CountSummary> &builtSummary() const {
+    return BuiltSummary;
+  }
 
   EntryIndex size() const { return static_cast<EntryIndex>(Starts.size()); }
   /// Whether the profile also lists the functions that did not run, so that a
@@ -131,6 +135,7 @@ private:
   std::unique_ptr<ProfileIndex> IrLevel;
   bool IsIrLevel = false;
   CountSummary Summary;
+  std::optional<CountSummary> BuiltSummary;
   SearchIndex Search;
 };
 

@@ -115,6 +115,8 @@ struct FunctionProfile {
   std::vector<ValueCount> Values;
   /// FunctionFacts::IrHash; zero if unknown.
   uint16_t IrHash = 0;
+  /// encodeBuiltCounts(), at the IR level; empty if it was built without any.
+  std::string Built = {};
 };
 
 struct Profile {
@@ -136,6 +138,12 @@ struct CountSummary {
   uint64_t Total = 0, MaxBlock = 0, MaxEntry = 0, Blocks = 0, Functions = 0;
   /// In rising order, up to that for LLVM's cold code.
   std::vector<Cutoff> Cutoffs;
+
+  /// LLVM's defaults: code is hot down to the first, and cold past the second.
+  static constexpr uint32_t HotShare = 990000, ColdShare = 999999;
+  /// `PerMillion` is one of shares().
+  uint64_t leastCount(uint32_t PerMillion) const;
+  uint64_t hotCount() const { return leastCount(HotShare); }
 
   /// The shares that LLVM asks about.
   static llvm::ArrayRef<uint32_t> shares();
