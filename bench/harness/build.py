@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,6 +49,7 @@ class Binary:
     path: Path
     files: Mapping[str, Path]  # What it was made from, by role.
     compile: Command | None  # Generates its code again and discards it, for timing.
+    relink: Callable[[Sequence[str], Path], None] | None = None  # With more flags, to that path.
 
 
 def llc_command(ctx: Context, module: Path, codegen: Codegen, output: Arg = os.devnull,

@@ -1,6 +1,7 @@
 """Record a training run with `stalemate record --bursts`."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from . import profiles
@@ -14,38 +15,50 @@ _ROUNDS_FACTOR = 10
 _BURST = re.compile(r"\d+ bursts:")
 
 
+def collect(binary: Binary, record: Callable[[Path], object], out: Path) -> None:
+    """Call `record` again and again, until `out` has a bursts.txt with enough for every row."""
+    taken = 0
+    with (out / "bursts.txt").open("w") as joined:
+        while taken < max(COUNTS):
+            record(out / "part")
+            text = (out / "part").read_text()
+            if not _BURST.search(text):
+                raise BenchError(f"no burst was taken of {binary.path}")
+            taken += len(_BURST.findall(text))
+            joined.write(text)
+    (out / "part").unlink()
+
+
 def _record(ctx: Context, binary: Binary) -> Path:
-    """Record the workload again and again, until there are enough bursts for every row."""
     program = binary.program
     command = program.command(binary.path, TRAINING_SEED, program.subject.rounds * _ROUNDS_FACTOR)
 
     def make(out: Path) -> None:
-        taken = 0
-        with (out / "bursts.txt").open("w") as joined:
-            while taken < max(COUNTS):
-                command.under(ctx.product.tool, "record", "--bursts", "--save-samples",
-                              out / "part", "--").run(out / "record.log")
-                text = (out / "part").read_text()
-                if not _BURST.search(text):
-                    raise BenchError(f"no burst was taken of {binary.path}")
-                taken += len(_BURST.findall(text))
-                joined.write(text)
+        collect(binary, lambda samples: command.under(
+            ctx.recorder.tool, "record", "--bursts", "--save-samples", samples, "--"
+        ).run(out / "record.log"), out)
 
-    key: list[Arg] = [ctx.product.tool, binary.path, *program.run_inputs(TRAINING_SEED),
+    key: list[Arg] = [ctx.recorder.tool, binary.path, *program.run_inputs(TRAINING_SEED),
                       f"{max(COUNTS)} {_ROUNDS_FACTOR}"]
     return ctx.cache.entry("bursts", key, make, f"{program}: taking bursts") / "bursts.txt"
 
 
 def profile(ctx: Context, binary: Binary, count: int) -> Path:
-    """Return the profile of that many bursts, spread evenly over the recording."""
-    recording = _record(ctx, binary)
+    return profile_from(ctx, binary, _record(ctx, binary), count)
 
+
+def profile_from(ctx: Context, binary: Binary, recording: Path, count: int) -> Path:
+    """Return the profile of that many bursts, spread evenly over the recording."""
     def make(out: Path) -> None:
         lines = recording.read_text().splitlines(keepends=True)
         bursts = [index for index, line in enumerate(lines) if _BURST.match(line)]
         dropped = set(bursts) - {bursts[each * len(bursts) // count] for each in range(count)}
-        (out / "bursts.txt").write_text(
-            "".join(line for index, line in enumerate(lines) if index not in dropped))
+        # A hundred megabytes, which need not be kept twice.
+        with ctx.cache.scratch() as scratch:
+            (scratch / "bursts.txt").write_text(
+                "".join(line for index, line in enumerate(lines) if index not in dropped))
+            (out / "app.prof").symlink_to(
+                profiles.convert(ctx, binary.path, scratch / "bursts.txt"))
 
-    chosen = ctx.cache.entry("bursts", [recording, str(count)], make) / "bursts.txt"
-    return profiles.convert(ctx, binary.path, chosen)
+    key: list[Arg] = [ctx.recorder.tool, binary.path, recording, str(count)]
+    return (ctx.cache.entry("bursts", key, make) / "app.prof").resolve()

@@ -13,7 +13,8 @@ from .context import Context
 from .elf import Elf
 from .process import Arg, Command, run
 from .program import Program, source_files
-from .subjects import WORKLOADS
+from .recipes import Prepared, Recipe, prepare
+from .tools import WORKLOADS
 
 _DICE = WORKLOADS / "dice.h"
 _COMMON = ("-O2", "-fPIE", "-ffunction-sections", "-w")
@@ -61,17 +62,35 @@ def run_all(commands: Sequence[Command]) -> None:
         list(pool.map(Command.run, commands))
 
 
-def source_commands(ctx: Context, program: Program, flags: Sequence[Arg],
-                    out: Path) -> list[Command]:
+def prepared(ctx: Context, program: Program, recipe: Recipe) -> Prepared:
+    return prepare(ctx, recipe, program.release.source, str(program))
+
+
+def _recipe_commands(ctx: Context, program: Program, recipe: Recipe, flags: Sequence[Arg],
+                     out: Path, suffix: str) -> list[Command]:
+    made = prepared(ctx, program, recipe)
+    files = [(unit.directory, Path(unit.file), [*unit.flags, *recipe.file_flags.get(unit.path, ())])
+             for unit in made.units]
+    files.append((".", recipe.driver, [*recipe.driver_flags, f'-DHOME="{made.home}"']))
+    return [Command([ctx.llvm.tool(program.subject.compiler), *_COMMON, *_lto(program), *own,
+                     *flags, "-c", file, "-o", out / f"{index:04}-{file.stem}{suffix}"],
+                    cwd=made.tree / directory)
+            for index, (directory, file, own) in enumerate(files)]
+
+
+def source_commands(ctx: Context, program: Program, flags: Sequence[Arg], out: Path,
+                    suffix: str = ".bc") -> list[Command]:
     """Return a command for each file, which leaves its output in `out`."""
     subject = program.subject
+    if subject.recipe:
+        return _recipe_commands(ctx, program, subject.recipe, flags, out, suffix)
     source, files = source_files(ctx, program)
     if subject.generate_headers:
         subject.generate_headers(source, out)
     driver = [] if subject.is_scripted else [subject.workload]
     return [Command([ctx.llvm.tool(subject.compiler), *_COMMON, *_lto(program), *subject.flags,
                      *program.release.flags, *flags, f"-I{out}", "-c", file,
-                     "-o", out / f"{index:03}-{file.stem}.bc"], cwd=source)
+                     "-o", out / f"{index:03}-{file.stem}{suffix}"], cwd=source)
             for index, file in enumerate(files + driver)]
 
 
@@ -81,9 +100,16 @@ def parsed(ctx: Context, program: Program, machine: Sequence[str] = ()) -> list[
         flags = [*machine, "-emit-llvm", "-Xclang=-disable-llvm-passes"]
         run_all(source_commands(ctx, program, flags, out))
 
-    key: list[Arg] = [ctx.llvm.version, repr(program.release), program.subject.workload,
-                      *_COMMON, *program.subject.flags, *machine]
-    if _DICE.name in program.subject.workload.read_text():
+    if recipe := program.subject.recipe:
+        # Builds with and without ThinLTO share this bitcode.
+        program = replace(program, subject=replace(program.subject, has_thin_lto=False))
+        driver = recipe.driver
+        own = [str(prepared(ctx, program, recipe).tree), *recipe.driver_flags,
+               repr(recipe.file_flags)]
+    else:
+        driver, own = program.subject.workload, list(program.subject.flags)
+    key: list[Arg] = [ctx.llvm.version, repr(program.release), driver, *_COMMON, *own, *machine]
+    if _DICE.name in driver.read_text():
         key.append(_DICE)
     return sorted(ctx.cache.entry("parsed", key, make, f"{program}: parsing").glob("*.bc"))
 
@@ -98,11 +124,18 @@ def largest_first(modules: Sequence[Path]) -> list[Path]:
     return sorted(modules, key=lambda module: -module.stat().st_size)
 
 
+def link_command(ctx: Context, program: Program, objects: Sequence[Path], flags: Sequence[str],
+                 output: Path) -> Command:
+    recipe = program.subject.recipe
+    return Command([ctx.llvm.tool(program.subject.compiler), "-O2", "-ffunction-sections",
+                    "-fuse-ld=lld", "-no-pie", "-Wl,-z,keep-text-section-prefix",
+                    *(recipe.link_flags if recipe else ()), *flags, "-Wl,--build-id=sha1",
+                    *objects, "-lm", "-o", output])
+
+
 def link(ctx: Context, program: Program, objects: Sequence[Path], flags: Sequence[str],
          output: Path) -> None:
-    run(ctx.llvm.tool(program.subject.compiler), "-O2", "-ffunction-sections", "-fuse-ld=lld",
-        "-no-pie", "-Wl,-z,keep-text-section-prefix", *flags, "-Wl,--build-id=sha1", *objects,
-        "-lm", "-o", output)
+    link_command(ctx, program, objects, flags, output).run()
     Elf(output).stamp_build_id()
 
 
@@ -129,9 +162,20 @@ def build(ctx: Context, program: Program, flags: Flags = Flags()) -> Binary:
         modules = _optimised(ctx, program)
         options = ["-Xclang=-disable-llvm-passes", *flags.compile]
     key: list[Arg] = [str(modules[0].parent), *options, *flags.files]
+    if program.subject.recipe:
+        key += _lto(program)
     objects = ctx.cache.entry("objects", key,
                               partial(_compile_all, ctx, program, modules, options, ".o"),
                               f"{program}: clang")
-    entry = ctx.cache.entry("binary", [*key, *flags.link], lambda out: link(
-        ctx, program, sorted(objects.glob("*.o")), [*_lto(program), *flags.link], out / name))
-    return Binary(program, entry / name, {"objects": objects}, compile=None)
+    key += flags.link
+
+    def relink(more: Sequence[str], output: Path) -> None:
+        if program.subject.has_thin_lto:
+            # lld fills this directory, so that only the first link generates code.
+            generated = ctx.cache.entry("thinlto", key, lambda out: None)
+            more = [*more, f"-Wl,--thinlto-cache-dir={generated}"]
+        link(ctx, program, sorted(objects.glob("*.o")), [*_lto(program), *flags.link, *more],
+             output)
+
+    entry = ctx.cache.entry("binary", key, lambda out: relink([], out / name))
+    return Binary(program, entry / name, {"objects": objects}, compile=None, relink=relink)

@@ -8,24 +8,30 @@ from pathlib import Path
 
 from .cache import Cache
 from .context import Context
-from .options import Options
+from .options import PADDINGS, Options
 from .process import BenchError, progress
 from .subjects import SUBJECTS
-from .tables import (aarch64, bursts, convert, cost, counters, flags, inliner, large, namesakes,
-                     pgo, pgocheck, programs, recording, refit, report, rounds, samples, scale,
-                     steps, transformations, trimming, unseen, wrong)
+from .tables import (aarch64, bursts, convert, cost, counters, flags, gold, inliner, large,
+                     namesakes, pgo, pgocheck, programs, recording, refit, report, rounds, samples,
+                     scale, server, steps, transformations, trimming, unseen, wrong)
 from .tables import main as main_table
 from .tools import BENCH_DIR, LLVM, Product
 
 _TABLES = {module.__name__.rpartition(".")[2]: module for module in (
-    main_table, programs, inliner, unseen, transformations, pgocheck, counters, flags, aarch64,
-    wrong, steps, pgo, rounds, samples, bursts, recording, report, cost, convert, scale, large,
-    namesakes, trimming, refit)}
+    main_table, programs, inliner, gold, server, unseen, transformations, pgocheck, counters, flags,
+    aarch64, wrong, steps, pgo, rounds, samples, bursts, recording, report, cost, convert, scale,
+    large, namesakes, trimming, refit)}
 
 
 def _count(text: str) -> int:
     if not text.isdigit():
         raise argparse.ArgumentTypeError(f"'{text}' is not a count")
+    return int(text)
+
+
+def _positive(text: str) -> int:
+    if not _count(text):
+        raise argparse.ArgumentTypeError("it has to be at least 1")
     return int(text)
 
 
@@ -54,6 +60,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--no-timing", action="store_true", help="skip all that needs a quiet machine")
     add("--run-pairs", type=_count, default=30, metavar="N",
         help="timed runs of each binary (default %(default)s; 0 for none)")
+    add("--paddings", type=_positive, default=PADDINGS, metavar="N",
+        help="differently padded links that those runs are spread over (default %(default)s)")
     add("--compile-pairs", type=_count, default=3, metavar="N",
         help="timed runs of each compile or conversion (default %(default)s; 0 for none)")
     add("--build", type=Path, default=BENCH_DIR.parent / "build", metavar="DIR",
@@ -79,7 +87,7 @@ def _run(args: argparse.Namespace, names: list[str]) -> None:
     ctx = Context(cache, LLVM(args.llvm), product, recorder, tuple(args.plugin_flag))
     options = Options(args.subject, args.old, args.row, args.list, not args.no_timing,
                       args.run_pairs, args.compile_pairs, args.losers, args.losers_by, args.paths,
-                      args.write)
+                      args.write, args.paddings)
     for name in names:
         seen = len(options.offered)
         _TABLES[name].run(ctx, options)

@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from . import methods, timing
+from . import methods, placement, timing
 from .build import Binary
 from .context import Context
 from .markdown import print_table
 from .measure import Measurement, measure
 from .options import Options
+from .placement import Times
 from .process import BenchError
 from .program import Program
-from .subjects import MEASURING_SEED
 
 _LONGEST_NAME = 90
 
@@ -88,24 +88,28 @@ def _count_columns(results: Sequence[Result]) -> dict[str, list[str]]:
     return columns
 
 
-def _run_time_columns(options: Options, results: Sequence[Result],
+def _run_times(ctx: Context, options: Options, results: Sequence[Result]) -> list[Times]:
+    """Return the times of each result, or none if they are not wanted."""
+    if not (options.times_runs and results[0].binary.program.variant.is_native):
+        return []
+    binaries = {str(index): result.binary for index, result in enumerate(results)}
+    times = placement.time_workload(ctx, binaries, options.run_pairs, options.paddings)
+    return list(times.values())
+
+
+def _run_time_columns(results: Sequence[Result], times: Sequence[Times],
                       yardsticks: Mapping[str, Row]) -> dict[str, list[str]]:
-    """Time the workload once, and give a column of ratios against each yardstick."""
-    program = results[0].binary.program
-    if not (options.times_runs and program.variant.is_native):
-        return {}
-    rounds = program.subject.rounds * program.subject.timed_factor
-    runs = timing.side_by_side(
-        {str(index): program.command(result.binary.path, MEASURING_SEED, rounds)
-         for index, result in enumerate(results)}, options.run_pairs, str(program))
+    """Give a column of ratios against each yardstick."""
     rows = [result.row for result in results]
-    return {heading: [timing.paired_ratio(each, runs[str(rows.index(row))])
-                      for each in runs.values()] for heading, row in yardsticks.items()}
+    return {heading: placement.column(times, times[rows.index(row)])
+            for heading, row in yardsticks.items() if times}
 
 
-def _timing_columns(options: Options, results: Sequence[Result]) -> dict[str, list[str]]:
+def _timing_columns(ctx: Context, options: Options,
+                    results: Sequence[Result]) -> dict[str, list[str]]:
     program = results[0].binary.program
-    columns = _run_time_columns(options, results, {"Run time vs fresh": results[1].row})
+    columns = _run_time_columns(results, _run_times(ctx, options, results),
+                                {"Run time vs fresh": results[1].row})
     if options.compile_pairs and results[0].binary.compile:
         compiles = timing.side_by_side(
             {str(index): result.binary.compile for index, result in enumerate(results)
@@ -158,7 +162,12 @@ def compare_gains(ctx: Context, options: Options, title: str, ends: Sequence[Row
     if stock and options.times_runs:
         yardsticks["Time vs fresh PGO"] = stock
         rows = rows if stock in rows else [stock, *rows]
-    results = evaluate(ctx, [*ends, *rows])
+    print_gains(ctx, options, title, evaluate(ctx, [*ends, *rows]), yardsticks)
+
+
+def print_gains(ctx: Context, options: Options, title: str, results: Sequence[Result],
+                yardsticks: Mapping[str, Row]) -> list[Times]:
+    """The first two results are the ends. Return the times of all, if they were taken."""
     columns = {"Build": [result.row.label for result in results],
                "Profile from": [result.row.source for result in results]}
     for metric, name in (("instructions", "Instructions"), ("branches", "Taken branches"),
@@ -167,7 +176,9 @@ def compare_gains(ctx: Context, options: Options, title: str, ends: Sequence[Row
         columns[name] = ["" if share is None else f"{share:.1%}" for share in shares]
     columns["Instructions vs none"] = [_change("instructions", result, results[0])
                                        for result in results]
-    _print_all(options, title, columns | _run_time_columns(options, results, yardsticks), results)
+    times = _run_times(ctx, options, results)
+    _print_all(options, title, columns | _run_time_columns(results, times, yardsticks), results)
+    return times
 
 
 def compare_costs(ctx: Context, options: Options, title: str, plain: Row,
@@ -179,7 +190,8 @@ def compare_costs(ctx: Context, options: Options, title: str, plain: Row,
                "Profile from": [result.row.source for result in results],
                "Instructions": [f"{count:,}" for count in counts],
                "Instructions vs -O2": [f"{count / counts[0]:.3f}" for count in counts],
-               **_run_time_columns(options, results, {"CPU time vs -O2": plain})}
+               **_run_time_columns(results, _run_times(ctx, options, results),
+                                   {"CPU time vs -O2": plain})}
     print_table(title, list(columns), list(zip(*columns.values())), text_columns=2)
     if options.losers:
         for result in results[1:]:
@@ -213,5 +225,5 @@ def compare(ctx: Context, options: Options, title: str, new: Program, rows: Sequ
                "Profile from": [result.row.source for result in results],
                **_count_columns(results)}
     if options.timing:
-        columns |= _timing_columns(options, results)
+        columns |= _timing_columns(ctx, options, results)
     _print_all(options, title, columns, results)

@@ -27,7 +27,10 @@ def stock_counting(ctx: Context, program: Program) -> Binary:
 
 
 def stock_pgo_flags(ctx: Context, program: Program) -> Flags:
-    raw = raw_counters(ctx, stock_counting(ctx, program))
+    return counted_flags(ctx, raw_counters(ctx, stock_counting(ctx, program)))
+
+
+def counted_flags(ctx: Context, raw: Path) -> Flags:
     merged = ctx.cache.entry("profdata", [raw], lambda out: run(
         ctx.llvm.tool("llvm-profdata"), "merge", raw, "-o", out / "app.profdata"))
     # The address map changes no code, and lets gold start from this very build.
@@ -42,10 +45,17 @@ def stock_pgo(ctx: Context, new: Program, old: Program) -> Binary:
 def gold(ctx: Context, new: Program) -> Binary:
     """Fresh PGO, and fresh Propeller on top of it."""
     first = stock_pgo(ctx, new, new)
-    clusters = profiles.clusters_of(ctx, profiles.exact(ctx, first))
-    flags = Flags([*stock_pgo_flags(ctx, new).compile, f"-fbasic-block-sections=list={clusters}"],
+    return with_propeller(ctx, new, stock_pgo_flags(ctx, new), profiles.exact(ctx, first),
+                          training.call_graph(ctx, first))
+
+
+def with_propeller(ctx: Context, program: Program, pgo: Flags, profile: Path,
+                   call_graph: Path) -> Binary:
+    """Add Propeller to stock PGO, from exact counts of the build with `pgo`."""
+    clusters = profiles.clusters_of(ctx, profile)
+    flags = Flags([*pgo.compile, f"-fbasic-block-sections=list={clusters}"],
                   propeller_flags(clusters).link)
-    return build(ctx, new, ordered(flags, training.call_graph(ctx, first)))
+    return build(ctx, program, ordered(flags, call_graph))
 
 
 def pgo_and_bolt(ctx: Context, new: Program) -> Binary:

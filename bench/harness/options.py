@@ -7,6 +7,8 @@ from .process import BenchError
 from .program import Program
 from .subjects import SUBJECTS, Subject
 
+PADDINGS = 10
+
 
 @dataclass(frozen=True)
 class Options:
@@ -21,6 +23,7 @@ class Options:
     losers_by: str
     paths: bool
     writes_constants: bool = False
+    paddings: int = PADDINGS
     offered: list[str] = field(default_factory=list)  # Every row that was asked about.
 
     @property
@@ -35,10 +38,11 @@ class Options:
         """Without --subject, take those that have a --from release, or else the default."""
         if self.subject_names:
             return [subject for subject in SUBJECTS if subject.name in self.subject_names]
+        small = [subject for subject in SUBJECTS if not subject.recipe]
         if self.old_versions:
-            return [subject for subject in SUBJECTS
+            return [subject for subject in small
                     if any(release.version in self.old_versions for release in subject.releases)]
-        suitable = [subject for subject in SUBJECTS if subject.is_joined or file_by_file]
+        suitable = [subject for subject in small if subject.is_joined or file_by_file]
         return suitable if default_all else suitable[:1]
 
     def old_programs(self, subject: Subject, *default: str) -> list[Program]:

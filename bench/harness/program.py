@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .context import Context
-from .process import Arg, Command, run
-from .subjects import TRAINING_SEED, WORKLOADS, Release, Subject
+from .process import Arg, BenchError, Command, run
+from .subjects import TRAINING_SEED, Release, Subject
+from .tools import WORKLOADS
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class Program:
 
 def source_files(ctx: Context, program: Program) -> tuple[Path, list[Path]]:
     """Return the source tree, and the files in it that are compiled."""
+    if program.subject.recipe:
+        raise BenchError(f"{program.subject.name} is only in the tables that build file by file")
     source = program.release.source.fetch(ctx.cache)
     return source, [path.relative_to(source) for pattern in program.release.files
                     for path in sorted(source.glob(pattern))

@@ -11,7 +11,7 @@ from .tools import system_tool
 
 
 def _unpack(download_dir: Path, pattern: str, subdirectory: str, out: Path) -> None:
-    archive = next(download_dir.glob(pattern), None)
+    archive = next((path for path in download_dir.glob(pattern) if path.suffix != ".asc"), None)
     if not archive:
         raise BenchError(f"the download left no {pattern} in {download_dir}")
     tree = download_dir / "tree"
@@ -69,6 +69,6 @@ class DebianSource:
             run(apt, *private, "update")
             run(apt, *private, "source", "--download-only", "--tar-only", self.package,
                 cwd=download)
-            _unpack(download, "*.orig.tar.?z", self.subdirectory, out)
+            _unpack(download, "*.orig.tar.*", self.subdirectory, out)
 
         return cache.entry("source", [repr(self)], make, f"fetching {self.package}") / "src"

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from . import cpython, postgresql
+from .recipes import Recipe
 from .sources import DebianSource, NpmSource
-from .tools import BENCH_DIR
+from .tools import WORKLOADS
 
-WORKLOADS = BENCH_DIR / "workloads"
 TRAINING_SEED = 1
 MEASURING_SEED = 2
 
@@ -37,6 +38,7 @@ class Subject:
     has_thin_lto: bool = False
     has_second_workload: bool = False  # A third argument makes the driver run other code.
     timed_factor: int = 5  # A timed run is this much longer, which makes start-up negligible.
+    recipe: Recipe | None = None  # Of a large subject, whose own build names its files and flags.
 
     @property
     def newest(self) -> Release:
@@ -70,6 +72,15 @@ def _debian(name: str, package: str, new: str, old: str, files: tuple[str, ...],
     return Subject(name, releases, old, WORKLOADS / workload, rounds=1, flags=flags,
                    compiler="clang" if workload.endswith(".c") else "clang++",
                    excluded=excluded, is_joined=False)
+
+
+def _large(name: str, package: str, new: str, old: str, recipe: Recipe, workload: str,
+           rounds: int) -> Subject:
+    """Take the releases in Debian 13 and 12, whose packages are named after them."""
+    releases = tuple(Release(version, DebianSource(f"{package}{version}", ".", suite), ())
+                     for version, suite in ((new, "trixie"), (old, "bookworm")))
+    return Subject(name, releases, old, WORKLOADS / workload, rounds, flags=(), is_joined=False,
+                   recipe=recipe)
 
 
 def _held_out(subject: Subject) -> Subject:
@@ -106,6 +117,7 @@ def _configure_pcre2(source: Path, out: Path) -> None:
 
 
 _YAML = "third_party/rapidyaml/rapidyaml"
+_CPYTHON = _large("cpython", "python", "3.13", "3.11", cpython.RECIPE, "cpython.py", rounds=30)
 
 SUBJECTS = (
     Subject(
@@ -189,4 +201,7 @@ SUBJECTS = (
         ("-std=c++11", "-DNDEBUG", "-Isrc"))),
     _held_out(_debian(
         "mujs", "mujs", "1.3.6", "1.3.2", ("js*.c", "regexp.c", "utf.c"), "mujs.c", ("-I.",))),
+    _large("postgresql", "postgresql-", "17", "15", postgresql.RECIPE, "postgresql.sql", rounds=20),
+    _CPYTHON,
+    replace(_CPYTHON, name="cpython-thinlto", has_thin_lto=True),
 )

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from .process import Command, progress
+from .process import Arg, Command, progress
 from .tools import system_tool
 
 # Student's t for a two-sided 95% interval, by degrees of freedom.
@@ -24,6 +24,40 @@ class Usage:
     seconds: float  # User plus system, children included.
     megabytes: float
     signal: int  # What killed it, or 0.
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A geometric mean, and its 95% interval if there was more than one observation."""
+
+    value: float
+    interval: tuple[float, float] | None
+
+    @staticmethod
+    def of_logs(logs: Sequence[float]) -> "Ratio":
+        mean = statistics.fmean(logs)
+        if len(logs) == 1:
+            return Ratio(math.exp(mean), None)
+        t = _T[max(degrees for degrees in _T if degrees < len(logs))]
+        margin = t * statistics.stdev(logs) / math.sqrt(len(logs))
+        return Ratio(math.exp(mean), (math.exp(mean - margin), math.exp(mean + margin)))
+
+    def __str__(self) -> str:
+        bounds = " [{:.3f}, {:.3f}]".format(*self.interval) if self.interval else ""
+        return f"{self.value:.3f}{bounds}"
+
+
+def processor() -> str:
+    """Virtual machines often give only a brand, so the family and model are added."""
+    first = Path("/proc/cpuinfo").read_text().partition("\n\n")[0]
+    facts = {name.strip(): value.strip()
+             for name, _, value in (line.partition(":") for line in first.splitlines())}
+    return f"{facts['model name']} (family {facts['cpu family']}, model {facts['model']})"
+
+
+def one_core() -> list[Arg]:
+    """Return a launcher that keeps a command on the core that all timed ones share."""
+    return [system_tool("taskset", "util-linux"), "--cpu-list", str(max(os.sched_getaffinity(0)))]
 
 
 def _usage(command: Command, may_be_killed: bool) -> Usage:
@@ -56,7 +90,7 @@ def side_by_side(commands: Mapping[str, Command], repeats: int,
     looked for. Commands that take turns every few milliseconds all meet the same speed.
     """
     progress(f"timing {what}: {len(commands)} commands on one core, {repeats} times")
-    pin = (system_tool("taskset", "util-linux"), "--cpu-list", str(max(os.sched_getaffinity(0))))
+    pin = one_core()
     results: dict[str, list[Usage]] = {name: [] for name in commands}
     shuffler = random.Random(0)
     with ThreadPoolExecutor(len(commands)) as pool:
@@ -81,9 +115,4 @@ def paired_ratio(runs: Sequence[Usage], baseline: Sequence[Usage]) -> str:
     if runs is baseline:
         return "1"
     logs = [math.log(run.seconds / base.seconds) for run, base in zip(runs, baseline, strict=True)]
-    mean = statistics.fmean(logs)
-    if len(logs) == 1:
-        return f"{math.exp(mean):.3f}"
-    t = _T[max(degrees for degrees in _T if degrees < len(logs))]
-    margin = t * statistics.stdev(logs) / math.sqrt(len(logs))
-    return f"{math.exp(mean):.3f} [{math.exp(mean - margin):.3f}, {math.exp(mean + margin):.3f}]"
+    return str(Ratio.of_logs(logs))

@@ -9,6 +9,7 @@ from .cache import Cache
 from .process import BenchError, run
 
 BENCH_DIR = Path(__file__).resolve().parent.parent
+WORKLOADS = BENCH_DIR / "workloads"
 
 
 def system_tool(name: str, package: str) -> Path:
