@@ -127,10 +127,12 @@ def largest_first(modules: Sequence[Path]) -> list[Path]:
 def link_command(ctx: Context, program: Program, objects: Sequence[Path], flags: Sequence[str],
                  output: Path) -> Command:
     recipe = program.subject.recipe
+    own: list[Arg] = []
+    if recipe:
+        own = [*recipe.link_flags, *prepared(ctx, program, recipe).assembly]
     return Command([ctx.llvm.tool(program.subject.compiler), "-O2", "-ffunction-sections",
                     "-fuse-ld=lld", "-no-pie", "-Wl,-z,keep-text-section-prefix",
-                    *(recipe.link_flags if recipe else ()), *flags, "-Wl,--build-id=sha1",
-                    *objects, "-lm", "-o", output])
+                    *own, *flags, "-Wl,--build-id=sha1", *objects, "-lm", "-o", output])
 
 
 def link(ctx: Context, program: Program, objects: Sequence[Path], flags: Sequence[str],

@@ -38,4 +38,6 @@ def _build(tree: Tree, home: Path) -> None:
 RECIPE = Recipe(
     _build, "python", WORKLOADS / "cpython.c", inputs=(*_CONFIGURE, _MODULES, *_UNUSED),
     driver_flags=("-I.", "-IInclude"),
-    file_flags={"Programs/python.c": ("-Dmain=unusedMain",)})
+    file_flags={"Programs/python.c": ("-Dmain=unusedMain",),
+                # Whether or not the machine has zlib.
+                "Modules/binascii.c": ("-UUSE_ZLIB_CRC32",)})

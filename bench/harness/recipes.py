@@ -13,7 +13,7 @@ from .process import Arg, BenchError, Command, run
 from .sources import DebianSource, NpmSource
 from .tools import system_tool
 
-_SOURCE_SUFFIXES = (".c", ".h", ".inc")
+_SOURCE_SUFFIXES = (".c", ".h", ".inc", ".S")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Unit:
     def of(call: Call) -> "Unit":
         at = call.args.index("-o")
         args = [*call.args[:at], *call.args[at + 2:]]
-        file = next(arg for arg in args if arg.endswith(".c"))
+        file = next(arg for arg in args if arg.endswith((".c", ".S")))
         return Unit(call.directory, file, [
             arg for arg in args if arg not in (file, "-c") and arg[:2] not in ("-O", "-g", "-W")])
 
@@ -97,7 +97,8 @@ class Recipe:
 class Prepared:
     tree: Path  # The sources, with all that is generated.
     home: Path
-    units: Sequence[Unit]
+    units: Sequence[Unit]  # Those in C.
+    assembly: Sequence[Path]  # These give no bitcode, so each link assembles them.
 
 
 def linked_units(calls: Iterable[Call], executable: str,
@@ -137,4 +138,6 @@ def prepare(ctx: Context, recipe: Recipe, source: NpmSource | DebianSource, what
     key: list[Arg] = [ctx.llvm.version, repr(source), recipe.executable, *recipe.inputs]
     entry = ctx.cache.entry("prepared", key, make, f"{what}: configure, and make at -O0")
     units = [Unit(**fields) for fields in json.loads((entry / "units.json").read_text())]
-    return Prepared(entry / "tree", entry / "home", units)
+    return Prepared(entry / "tree", entry / "home",
+                    [unit for unit in units if unit.file.endswith(".c")],
+                    [entry / "tree" / unit.path for unit in units if unit.file.endswith(".S")])
