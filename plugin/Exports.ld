@@ -19,6 +19,8 @@ VERSION {
       stalemate::decodeMarks*; stalemate::encodeFacts*; stalemate::encodeGraph*;
       stalemate::encodeIrFunction*; stalemate::encodeMarks*;
       stalemate::packFunction*; stalemate::unpackFunction*;
+      stalemate::packMarkedFunction*; stalemate::unpackMarkedFunction*;
+      stalemate::hashIrFunction*; stalemate::packIrFunctions*; stalemate::unpackIrFunctions*;
 
       /* Profile */
       stalemate::CountSummary::*; stalemate::SearchIndex::*;

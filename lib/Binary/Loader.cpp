@@ -3,8 +3,8 @@
 #include "stalemate/Binary/Records.h"
 #include "stalemate/Graph/Names.h"
 #include "stalemate/Graph/PackedGraph.h"
+#include "stalemate/Graph/PackedMarks.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Base64.h"
 #include "llvm/Support/Parallel.h"
 #include <map>
 
@@ -17,6 +17,15 @@ namespace {
 struct Symbol {
   bool IsLocal;
   StringRef Name, Module;
+};
+
+/// A record whose graph is yet to be unpacked.
+struct PackedFunction {
+  Record Packed;
+  BinaryFunction *Owner;
+  /// Else the linker folded it into its owner, which takes only its marks.
+  bool IsFirst;
+  std::optional<MarkedFunction> Whole = {};
 };
 
 } // namespace
@@ -144,8 +153,7 @@ static Error readFunctions(const ElfFile &File, Binary &Program) {
 
 /// A function's graph comes before its other records, and sets `IsFirst`.
 static Error attachRecord(const Record &Next, BinaryFunction &Owner,
-                          bool &IsFirst,
-                          std::vector<BinaryFunction *> &Packed) {
+                          bool &IsFirst, std::vector<PackedFunction> &Packed) {
   if (Next.Version == MarksRecord) {
     auto Marks = decodeMarks(Next.Bytes);
     if (Marks)
@@ -158,21 +166,35 @@ static Error attachRecord(const Record &Next, BinaryFunction &Owner,
   IsFirst = Owner.Record.empty();
   if (IsFirst)
     Owner.Record = Next.Bytes;
-  if (IsFirst && Next.Version == PackedRecord)
-    Packed.push_back(&Owner);
+  if (Next.Version == MarkedRecord || (IsFirst && Next.Version == PackedRecord))
+    Packed.push_back({Next, &Owner, IsFirst});
   return Error::success();
 }
 
-static Error unpackRecords(ArrayRef<BinaryFunction *> Packed) {
-  parallelForEach(Packed, [](BinaryFunction *Owner) {
-    const auto Whole = expectedToOptional(unpackFunction(Owner->Record));
-    Owner->Record = Whole ? std::string(Whole->Graph) : "";
-    Owner->Facts = Whole ? Whole->Facts : FunctionFacts();
+static Error unpackRecords(MutableArrayRef<PackedFunction> Functions,
+                           const IrFunctionsById &Known) {
+  parallelForEach(Functions, [&](PackedFunction &Each) {
+    const StringRef Bytes = Each.Packed.Bytes;
+    if (Each.Packed.Version == MarkedRecord)
+      Each.Whole = expectedToOptional(unpackMarkedFunction(Bytes, Known));
+    else if (auto Plain = expectedToOptional(unpackFunction(Bytes)))
+      Each.Whole = {std::move(Plain->Graph), Plain->Facts, {}};
   });
-  for (const BinaryFunction *Owner : Packed)
-    if (Owner->Record.empty())
+  for (auto &[Packed, Owner, IsFirst, Whole] : Functions) {
+    if (!Whole)
       return createStringError("the fingerprints of " + Owner->Names.front() +
-                               " are cut short or damaged");
+                               " are cut short or damaged" +
+                               (Packed.Version == MarkedRecord
+                                    ? ", or section " + IrSectionName.str() +
+                                          " is missing or damaged"
+                                    : ""));
+    append_range(Owner->Marks, Whole->Marks);
+    if (IsFirst) {
+      Owner->Record = Whole->Graph;
+      Owner->Facts = Whole->Facts;
+    }
+    Whole.reset();
+  }
   return Error::success();
 }
 
@@ -180,19 +202,21 @@ static Error readIrFunctions(const ElfFile &File, Binary &Program) {
   auto Sections = File.contents(IrSectionName);
   if (!Sections)
     return Sections.takeError();
+  std::vector<StringRef> Texts;
   for (const StringRef Section : *Sections)
-    for (const StringRef Text : split(Section, '\0')) {
-      std::vector<char> Bytes;
-      if (errorToBool(decodeBase64(Text, Bytes)))
-        return createStringError("section " + IrSectionName + " is damaged");
-      if (Bytes.empty())
-        continue;
-      Expected<IrFunction> Function =
-          decodeIrFunction({Bytes.data(), Bytes.size()});
-      if (!Function)
-        return Function.takeError();
-      Program.IrFunctions.try_emplace(Function->Id, std::move(*Function));
-    }
+    for (const StringRef Text : split(Section, '\0'))
+      if (!Text.empty())
+        Texts.push_back(Text);
+  std::vector<std::optional<std::vector<IrFunction>>> Unpacked(Texts.size());
+  parallelFor(0, Texts.size(), [&](size_t I) {
+    Unpacked[I] = expectedToOptional(unpackIrFunctions(Texts[I]));
+  });
+  for (auto [Text, Functions] : zip_equal(Texts, Unpacked)) {
+    if (!Functions)
+      return unpackIrFunctions(Text).takeError();
+    for (IrFunction &Function : *Functions)
+      Program.IrFunctions.try_emplace(Function.Id, std::move(Function));
+  }
   return Error::success();
 }
 
@@ -205,16 +229,16 @@ static Error attachRecords(const ElfFile &File, Binary &Program,
   // Of the functions that the linker folded into one, the first gives the
   // graph.
   bool IsFirst = false;
-  std::vector<BinaryFunction *> Packed;
+  std::vector<PackedFunction> Packed;
   for (const StringRef Section : *Sections) {
     auto Records = readRecords(Section);
     if (!Records)
       return Records.takeError();
     for (const Record &Next : *Records) {
       const BinaryFunction *Owner = Program.functionAt(Next.Address);
-      if (!is_contained<uint8_t>(
-              {SchemeVersion, PackedRecord, FactsRecord, MarksRecord},
-              Next.Version))
+      if (!is_contained<uint8_t>({SchemeVersion, PackedRecord, MarkedRecord,
+                                  FactsRecord, MarksRecord},
+                                 Next.Version))
         UnknownVersion = Next.Version;
       else if (Owner)
         if (Error Failure = attachRecord(
@@ -226,8 +250,8 @@ static Error attachRecords(const ElfFile &File, Binary &Program,
   if (UnknownVersion)
     Warn(File.Path + ": fingerprints of version " + utostr(*UnknownVersion) +
          " are left out, since this release reads up to version " +
-         utostr(PackedRecord));
-  return unpackRecords(Packed);
+         utostr(MarkedRecord));
+  return unpackRecords(Packed, Program.IrFunctions);
 }
 
 static unsigned compilerVersion(const ElfFile &File) {

@@ -8,6 +8,7 @@
 #include "stalemate/Host/Internals.h"
 #include "stalemate/Host/ModuleView.h"
 #include "stalemate/Host/Settings.h"
+#include "stalemate/IR/StoredGraphs.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/CodeGen/AsmPrinter.h"
 #include "llvm/CodeGen/AsmPrinterHandler.h"
@@ -49,18 +50,16 @@ public:
         ELF::SHF_LINK_ORDER | (Group ? unsigned{ELF::SHF_GROUP} : 0), 0, Group,
         Text.isComdat(), MCSection::NonUniqueID,
         static_cast<const MCSymbolELF *>(Printer.CurrentFnSym)));
-    for (const auto &[Kind, Bytes] : Pending) {
-      Out.emitInt8(Kind);
-      Out.emitSymbolValue(Printer.getFunctionBegin(), sizeof(uint64_t));
-      Out.emitULEB128IntValue(Bytes.size());
-      Out.emitBytes(Bytes);
-    }
+    Out.emitInt8(Kind);
+    Out.emitSymbolValue(Printer.getFunctionBegin(), sizeof(uint64_t));
+    Out.emitULEB128IntValue(Pending.size());
+    Out.emitBytes(Pending);
     Out.popSection();
     Pending.clear();
   }
 
-  /// By their first byte.
-  std::map<uint8_t, std::string> Pending;
+  uint8_t Kind = PackedRecord;
+  std::string Pending;
 
 private:
   AsmPrinter &Printer;
@@ -92,19 +91,23 @@ public:
       MF.getFunction().setSubprogram(nullptr);
     if (!Emitter)
       return !Marks.empty();
-    Emitter->Pending = {{PackedRecord, packFunction(Current.Cfg, Facts)}};
-    if (!Marks.empty())
-      Emitter->Pending[MarksRecord] = encodeMarks(Marks);
+    Emitter->Kind = Marks.empty() ? PackedRecord : MarkedRecord;
+    Emitter->Pending =
+        Marks.empty() ? packFunction(Current.Cfg, Facts)
+                      : packMarkedFunction(Current.Cfg, Facts, Marks, Stored);
     return !Marks.empty();
   }
 
   bool doInitialization(Module &M) override {
     attach();
+    if (Emitter)
+      Stored = storedIrFunctions(M);
     return MachineFunctionPass::doInitialization(M);
   }
 
   bool doFinalization(Module &) override {
     Emitter = nullptr;
+    Stored.clear();
     return false;
   }
 
@@ -120,6 +123,7 @@ private:
 
   /// The printer owns it.
   RecordEmitter *Emitter = nullptr;
+  IrFunctionsById Stored;
 };
 
 char Record::ID = 0;

@@ -1,7 +1,5 @@
 #include "stalemate/Graph/Marks.h"
-#include "llvm/Support/DataExtractor.h"
-#include "llvm/Support/EndianStream.h"
-#include "llvm/Support/LEB128.h"
+#include "PlainBytes.h"
 #include "llvm/Support/MathExtras.h"
 #include <map>
 
@@ -15,57 +13,10 @@ namespace {
 constexpr uint8_t IrRecordVersion = 1, BuiltRecordVersion = 2;
 constexpr unsigned KindBits = 2;
 
-struct Writer {
-  void number(uint64_t Value) { encodeULEB128(Value, OS); }
-  void word(uint64_t Value) {
-    support::endian::write(OS, Value, endianness::little);
-  }
-  void text(StringRef Text) {
-    number(Text.size());
-    OS << Text;
-  }
-  void site(Site At) {
-    number(At.Block);
-    number(At.Ordinal);
-  }
-
-  std::string Bytes;
-  raw_string_ostream OS{Bytes};
-};
-
-/// After a fault it reads zeros, and finish() tells.
-class Reader {
-public:
-  explicit Reader(StringRef Bytes) : Data(Bytes, /*IsLittleEndian=*/true, 8) {}
-
-  uint64_t number() { return Data.getULEB128(At); }
-  uint64_t word() { return Data.getU64(At); }
-  StringRef text() { return Data.getBytes(At, number()); }
-  Site site() {
-    return {static_cast<BlockIndex>(number()), static_cast<uint32_t>(number())};
-  }
-  bool hasMore() { return At && !Data.eof(At); }
-
-  void forEach(function_ref<void()> ReadOne) {
-    for (uint64_t Left = number(); Left > 0 && At; --Left)
-      ReadOne();
-  }
-
-  Error finish(StringRef What) {
-    if (!errorToBool(At.takeError()) && Data.eof(At))
-      return Error::success();
-    return createStringError(What + " is damaged");
-  }
-
-private:
-  DataExtractor Data;
-  DataExtractor::Cursor At{0};
-};
-
 } // namespace
 
 std::string encodeIrFunction(const IrFunction &Function) {
-  Writer Out;
+  PlainWriter Out;
   Out.number(Function.Built.empty() ? IrRecordVersion : BuiltRecordVersion);
   Out.word(Function.Id);
   Out.number(Function.IsLocal);
@@ -74,20 +25,8 @@ std::string encodeIrFunction(const IrFunction &Function) {
     Out.text(Text);
   if (!Function.Built.empty())
     Out.text(Function.Built);
-  if (const std::optional<CounterMap> &Map = Function.Counters) {
-    Out.word(Map->NameHash);
-    Out.word(Map->GraphHash);
-    Out.number(Map->Counters.size());
-    for (const Counter &Each : Map->Counters) {
-      Out.number(Each.Kind);
-      Out.site(Each.At);
-    }
-    for (const std::vector<Site> *Sites : {&Map->Calls, &Map->Sizes}) {
-      Out.number(Sites->size());
-      for (const Site At : *Sites)
-        Out.site(At);
-    }
-  }
+  if (Function.Counters)
+    Out.counters(*Function.Counters);
   return Out.Bytes;
 }
 
@@ -95,7 +34,7 @@ Expected<IrFunction> decodeIrFunction(StringRef Bytes) {
   const bool HasBuilt = !Bytes.empty() && Bytes.front() == BuiltRecordVersion;
   if (!Bytes.empty() && Bytes.front() != IrRecordVersion && !HasBuilt)
     return createStringError("an IR graph needs a newer release of Stalemate");
-  Reader In(Bytes.substr(1));
+  PlainReader In(Bytes.substr(1));
   IrFunction Function;
   Function.Id = In.word();
   Function.IsLocal = In.number() != 0;
@@ -105,17 +44,8 @@ Expected<IrFunction> decodeIrFunction(StringRef Bytes) {
   Function.Graph = In.text();
   if (HasBuilt)
     Function.Built = In.text();
-  if (In.hasMore()) {
-    CounterMap &Map = Function.Counters.emplace();
-    Map.NameHash = In.word();
-    Map.GraphHash = In.word();
-    In.forEach([&] {
-      Map.Counters.push_back(
-          {static_cast<Counter::Subject>(In.number()), In.site()});
-    });
-    In.forEach([&] { Map.Calls.push_back(In.site()); });
-    In.forEach([&] { Map.Sizes.push_back(In.site()); });
-  }
+  if (In.hasMore())
+    Function.Counters = In.counters();
   if (Error Failure = In.finish("an IR graph"))
     return Failure;
   if (Error Failure = decodeFacts(Facts).moveInto(Function.Facts))
@@ -149,7 +79,7 @@ std::string encodeMarks(ArrayRef<PlacedMark> Marks) {
   std::map<uint64_t, std::vector<PlacedMark>> ByFunction;
   for (const PlacedMark &Copy : Marks)
     ByFunction[Copy.second.Function].push_back(Copy);
-  Writer Out;
+  PlainWriter Out;
   Out.number(ByFunction.size());
   for (const auto &[Function, Copies] : ByFunction) {
     Out.word(Function);
@@ -163,7 +93,7 @@ std::string encodeMarks(ArrayRef<PlacedMark> Marks) {
 }
 
 Expected<std::vector<PlacedMark>> decodeMarks(StringRef Bytes) {
-  Reader In(Bytes);
+  PlainReader In(Bytes);
   std::vector<PlacedMark> Marks;
   In.forEach([&] {
     const uint64_t Function = In.word();

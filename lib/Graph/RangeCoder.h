@@ -7,6 +7,7 @@
 #ifndef STALEMATE_LIB_GRAPH_RANGECODER_H
 #define STALEMATE_LIB_GRAPH_RANGECODER_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MathExtras.h"
@@ -159,6 +160,14 @@ public:
       Values.erase(Values.begin(), Values.begin() + (Capacity / 4));
     Values.push_back(std::move(New));
   }
+  /// Makes it the latest, whether it is there or not.
+  void use(const Value &Given) {
+    if (const uint32_t Found = rankOf(Given); Found < size())
+      promote(Found);
+    else
+      add(Given);
+  }
+  void clear() { Values.clear(); }
 
   /// `CodeNew` codes a value that is not there.
   template <typename Function>

@@ -1,9 +1,8 @@
-#include "StoredGraphs.h"
+#include "stalemate/IR/StoredGraphs.h"
 #include "stalemate/Host/ModuleView.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Base64.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -22,8 +21,38 @@ IrFunction describeIr(const Function &F, const Graph &Cfg) {
   Described.Facts.IsShared = !Described.IsLocal && factsOf(F).IsShared;
   Described.Facts.Unit = Described.Facts.IsShared ? 0 : factsOf(F).Unit;
   Described.Graph = encodeGraph(Cfg);
-  Described.Id = xxh3_64bits(encodeIrFunction(Described));
+  Described.Id = hashIrFunction(Described);
   return Described;
+}
+
+static std::string sectionDirective() {
+  return (".pushsection " + IrSectionName + ",\"MS\",%progbits,1").str();
+}
+
+static constexpr StringLiteral StringDirective = ".asciz \"";
+
+/// A line of assembly. Every escape has three octal digits.
+static std::string quote(StringRef Bytes) {
+  std::string Line = StringDirective.str();
+  for (const uint8_t Byte : Bytes.bytes())
+    if (isPrint(Byte) && Byte != '"' && Byte != '\\')
+      Line += static_cast<char>(Byte);
+    else
+      Line += {'\\', hexdigit(Byte >> 6), hexdigit(Byte >> 3 & 7),
+               hexdigit(Byte & 7)};
+  return Line + "\"\n";
+}
+
+static std::string unquote(StringRef Text) {
+  std::string Bytes;
+  while (!Text.empty() && Text.front() != '"') {
+    uint8_t Byte = Text.front();
+    const bool IsEscape =
+        Byte == '\\' && !Text.substr(1, 3).getAsInteger(8, Byte);
+    Bytes += static_cast<char>(Byte);
+    Text = Text.substr(IsEscape ? 4 : 1);
+  }
+  return Bytes;
 }
 
 // Assembly is the one place that the optimiser never looks at. Named metadata
@@ -32,11 +61,34 @@ IrFunction describeIr(const Function &F, const Graph &Cfg) {
 void storeIrFunctions(Module &M, ArrayRef<IrFunction> Functions) {
   if (Functions.empty())
     return;
-  std::string Text =
-      (".pushsection " + IrSectionName + ",\"MS\",%progbits,1\n").str();
+  std::string Text = sectionDirective() + '\n';
+  // Functions pack better together, but the linker keeps an inline function
+  // once only if it has a string to itself.
+  std::vector<IrFunction> OnlyHere;
   for (const IrFunction &Function : Functions)
-    Text += ".asciz \"" + encodeBase64(encodeIrFunction(Function)) + "\"\n";
+    if (Function.Facts.IsShared)
+      Text += quote(packIrFunctions(Function));
+    else
+      OnlyHere.push_back(Function);
+  if (!OnlyHere.empty())
+    Text += quote(packIrFunctions(OnlyHere));
   M.appendModuleInlineAsm(Text + ".popsection");
+}
+
+IrFunctionsById storedIrFunctions(const Module &M) {
+  const std::string Start = sectionDirective();
+  IrFunctionsById Stored;
+  // Full LTO brings an inline function once for each file.
+  DenseSet<StringRef> Seen;
+  bool IsOurs = false;
+  for (StringRef Line : split(M.getModuleInlineAsm(), '\n'))
+    if (!Line.consume_front(StringDirective))
+      IsOurs = Line == Start;
+    else if (IsOurs && Seen.insert(Line).second)
+      if (auto Functions = expectedToOptional(unpackIrFunctions(unquote(Line))))
+        for (IrFunction &Function : *Functions)
+          Stored.try_emplace(Function.Id, std::move(Function));
+  return Stored;
 }
 
 } // namespace stalemate

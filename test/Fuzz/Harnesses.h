@@ -13,6 +13,7 @@ namespace stalemate::fuzz {
 bool profile(llvm::StringRef Input);
 bool section(llvm::StringRef Input);
 bool irLevel(llvm::StringRef Input);
+bool marked(llvm::StringRef Input);
 bool perf(llvm::StringRef Input);
 bool preAggregated(llvm::StringRef Input);
 bool callgrind(llvm::StringRef Input);
@@ -23,12 +24,11 @@ struct Harness {
   bool (*Run)(llvm::StringRef);
 };
 
-inline constexpr Harness Harnesses[] = {{"profile", profile},
-                                        {"section", section},
-                                        {"ir", irLevel},
-                                        {"perf", perf},
-                                        {"preaggregated", preAggregated},
-                                        {"callgrind", callgrind}};
+inline constexpr Harness Harnesses[] = {
+    {"profile", profile},    {"section", section},
+    {"ir", irLevel},         {"marked", marked},
+    {"perf", perf},          {"preaggregated", preAggregated},
+    {"callgrind", callgrind}};
 
 } // namespace stalemate::fuzz
 

@@ -4,6 +4,7 @@
 #include "stalemate/Graph/Codec.h"
 #include "stalemate/Graph/Hashing.h"
 #include "stalemate/Graph/PackedGraph.h"
+#include "stalemate/Graph/PackedMarks.h"
 #include "stalemate/Samples/Attribution.h"
 
 using namespace llvm;
@@ -127,6 +128,24 @@ bool irLevel(StringRef Input) {
       return false;
     checkWritable(*Data);
   }
+  return true;
+}
+
+/// A string of IR graphs, a NUL, and a record that is packed against them.
+bool marked(StringRef Input) {
+  const auto [Text, Bytes] = Input.split('\0');
+  auto Functions = expectedToOptional(unpackIrFunctions(Text));
+  if (!Functions)
+    return false;
+  IrFunctionsById Known;
+  for (const IrFunction &Function : *Functions)
+    Known[Function.Id] = Function;
+  auto Whole = expectedToOptional(unpackMarkedFunction(Bytes, Known));
+  if (!Whole || errorToBool(decodeGraph(Whole->Graph).takeError()))
+    return false;
+  const std::string Marks = encodeMarks(Whole->Marks);
+  require(encodeMarks(cantFail(decodeMarks(Marks))) == Marks,
+          "the marks fit their bits");
   return true;
 }
 

@@ -2,6 +2,7 @@
 #include "stalemate/Graph/Codec.h"
 #include "stalemate/Graph/Names.h"
 #include "stalemate/Graph/PackedGraph.h"
+#include "stalemate/Graph/PackedMarks.h"
 #include "llvm/ADT/StringExtras.h"
 #include "gtest/gtest.h"
 
@@ -206,6 +207,157 @@ TEST(PackedGraph, KeepsItsFormat) {
                      {7, true, false, true, Seed, 9});
   }
   EXPECT_EQ(xxh3_64bits(All), 6826125420759195254U);
+}
+
+/// Functions of one file, some of which repeat others.
+std::vector<IrFunction> irFunctions(Random &Dice) {
+  std::vector<IrFunction> Functions(1 + (Dice() % 6));
+  for (IrFunction &Own : Functions) {
+    Own.Name.assign(Dice() % 600, 'n');
+    Own.IsLocal = Dice() % 2 == 0;
+    if (Own.IsLocal)
+      Own.Module.assign(Dice() % 3 ? 9 : 700, 'm');
+    Own.Facts.Unit = Dice() % 2;
+    Graph Cfg = packableGraph(Dice);
+    if (Dice() % 2)
+      for (auto [Index, B] : enumerate(Cfg.Blocks)) {
+        B.Id = Index;
+        B.Size = B.Print.Code = 0;
+        B.Callees.clear();
+      }
+    Own.Graph = Dice() % 4 || &Own == Functions.data() ? encodeGraph(Cfg)
+                                                       : Functions[0].Graph;
+    Own.Built.assign(Dice() % 3, '\0');
+    if (Dice() % 3 == 0)
+      Own.Counters = {
+          Dice(), Dice(), {{Counter::OfEdge, {1, 0}}}, {{2, 3}}, {}};
+    Own.Id = Dice() % 4 ? hashIrFunction(Own) : Dice();
+  }
+  return Functions;
+}
+
+/// A machine function that is made of edited copies of IR functions.
+struct Compiled {
+  explicit Compiled(uint64_t Seed) : Dice(Seed), Ir(irFunctions(Dice)) {
+    for (const IrFunction &Own : Ir)
+      if (Dice() % 4)
+        Known[Own.Id] = Own;
+    for (unsigned Left = 1 + (Dice() % 5); Left > 0; --Left)
+      inlineCopy(Ir[Dice() % Ir.size()]);
+    Cfg.Context = Dice() % 2;
+    Bytes = packMarkedFunction(Cfg, Facts, Marks, Known);
+  }
+
+  void inlineCopy(const IrFunction &Callee) {
+    const Graph Body = cantFail(decodeGraph(Callee.Graph));
+    const BlockIndex First = Cfg.size();
+    for (BlockIndex B = 0; B < Body.size(); ++B) {
+      Block &Copy = Cfg.Blocks.emplace_back(Body.Blocks[B]);
+      Copy.Id = First + B + (Dice() % 5 ? 0 : 1000);
+      Copy.In = Copy.Out = {};
+      Copy.Print.Exact += Dice() % 4 == 0;
+      Copy.Size += Dice() % 2;
+      for (unsigned Left = Dice() % 3; Left > 0; --Left) {
+        Mark Own = Mark::unpack(Callee.Id, Dice() % 4 ? B : Dice());
+        Own.Kind = std::min(Own.Kind, Mark::CallsDirectly);
+        Marks.emplace_back(Copy.Id, Own);
+      }
+    }
+    for (const Edge &E : Body.Edges) {
+      Edge &Copy = Cfg.Edges[Cfg.addEdge(First + E.Source, First + E.Target)];
+      Copy.Label = Dice() % 8 ? E.Label : Dice();
+      Copy.Prior = Dice() % 8 ? E.Prior : 0.3F;
+    }
+    for (Block &B : drop_begin(Cfg.Blocks, First))
+      if (Dice() % 2)
+        std::reverse(B.Out.begin(), B.Out.end());
+  }
+
+  Random Dice;
+  std::vector<IrFunction> Ir;
+  IrFunctionsById Known;
+  Graph Cfg;
+  FunctionFacts Facts{1, true, false, true, 1234, 9};
+  std::vector<PlacedMark> Marks;
+  std::string Bytes;
+};
+
+TEST(PackedMarks, GivesBackIrFunctions) {
+  for (uint64_t Seed = 0; Seed < 200; ++Seed) {
+    Random Dice(Seed);
+    const std::vector<IrFunction> Given = irFunctions(Dice);
+    const std::string Text = packIrFunctions(Given);
+    EXPECT_FALSE(is_contained(Text, '\0')) << Seed;
+    const std::vector<IrFunction> Read = cantFail(unpackIrFunctions(Text));
+    ASSERT_EQ(Read.size(), Given.size()) << Seed;
+    for (const auto [Before, After] : zip_equal(Given, Read))
+      EXPECT_EQ(encodeIrFunction(After), encodeIrFunction(Before)) << Seed;
+  }
+}
+
+TEST(PackedMarks, GivesBackRunsOfEveryLength) {
+  IrFunction Own;
+  Own.Graph = encodeGraph(makeGraph({1}, {}));
+  for (; Own.Name.size() < 600; Own.Name += 'n')
+    EXPECT_EQ(cantFail(unpackIrFunctions(packIrFunctions(Own)))[0].Name,
+              Own.Name);
+}
+
+TEST(PackedMarks, GivesBackMachineFunctions) {
+  for (uint64_t Seed = 0; Seed < 200; ++Seed) {
+    Compiled Given(Seed);
+    // The binary also has the graphs that the compiler did not.
+    for (const IrFunction &Own : Given.Ir)
+      Given.Known[Own.Id] = Own;
+    const MarkedFunction Read =
+        cantFail(unpackMarkedFunction(Given.Bytes, Given.Known));
+    EXPECT_EQ(Read.Graph, encodeGraph(Given.Cfg)) << Seed;
+    EXPECT_EQ(encodeMarks(Read.Marks), encodeMarks(Given.Marks)) << Seed;
+    EXPECT_EQ(encodeFacts(Read.Facts), encodeFacts(Given.Facts)) << Seed;
+    EXPECT_EQ(Read.Facts.IrHash, Given.Facts.IrHash) << Seed;
+  }
+}
+
+TEST(PackedMarks, GainsFromIrGraphsAndThenNeedsThem) {
+  Compiled Given(1);
+  const std::string Alone =
+      packMarkedFunction(Given.Cfg, Given.Facts, Given.Marks, {});
+  EXPECT_LT(Given.Bytes.size(), Alone.size());
+  EXPECT_FALSE(errorToBool(unpackMarkedFunction(Alone, {}).takeError()));
+  EXPECT_TRUE(errorToBool(unpackMarkedFunction(Given.Bytes, {}).takeError()));
+}
+
+TEST(PackedMarks, RefusesCutsAndAnyMore) {
+  const Compiled Given(1);
+  const std::string Text = packIrFunctions(Given.Ir);
+  for (size_t At = 1; At < Text.size(); ++At)
+    EXPECT_TRUE(errorToBool(unpackIrFunctions(Text.substr(0, At)).takeError()))
+        << At;
+  EXPECT_TRUE(errorToBool(unpackIrFunctions(Text + '\1').takeError()));
+  EXPECT_TRUE(errorToBool(
+      unpackMarkedFunction(Given.Bytes + '\0', Given.Known).takeError()));
+}
+
+TEST(PackedMarks, MakesNothingHugeOfDamagedBytes) {
+  Compiled Given(1);
+  for (size_t At = 0; At < Given.Bytes.size(); At += 7)
+    for (const char Fill : {'\0', '\xff', static_cast<char>(Given.Dice())})
+      EXPECT_TRUE(
+          errorToBool(unpackMarkedFunction(Given.Bytes.substr(0, At) +
+                                               std::string(1 << 14, Fill),
+                                           Given.Known)
+                          .takeError()))
+          << At;
+}
+
+// Binaries in the field hold these bytes. A change needs a new kind of record.
+TEST(PackedMarks, KeepsItsFormat) {
+  std::string All;
+  for (uint64_t Seed = 0; Seed < 20; ++Seed) {
+    const Compiled Given(Seed);
+    All += packIrFunctions(Given.Ir) + Given.Bytes;
+  }
+  EXPECT_EQ(xxh3_64bits(All), 8602976494502113231U);
 }
 
 TEST(Names, OnlyUnnamedTypesAreNumbered) {

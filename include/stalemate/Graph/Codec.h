@@ -14,10 +14,10 @@ namespace stalemate {
 
 /// The non-allocated section that holds one record a function:
 ///
-///     u8      PackedRecord; in older builds, SchemeVersion
+///     u8      PackedRecord or MarkedRecord; in older builds, SchemeVersion
 ///     u64     the function's address (relocated)
 ///     uleb128 the length of what follows
-///     ...     packFunction(); in older builds, encodeGraph()
+///     ...     packFunction(), packMarkedFunction() or encodeGraph()
 ///
 /// The frame is the same in every version, so a reader can skip a record whose
 /// version it does not know. A function that the linker dropped or folded may

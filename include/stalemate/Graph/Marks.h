@@ -9,8 +9,9 @@
 
 namespace stalemate {
 
-/// The non-allocated section of the IR graphs: encodeIrFunction() in base 64,
-/// one string a function. The linker keeps equal strings once.
+/// The non-allocated section of the IR graphs: strings of packIrFunctions(),
+/// or in older builds of encodeIrFunction() in base 64. The linker keeps equal
+/// strings once.
 inline constexpr llvm::StringLiteral IrSectionName = ".stalemate_ir";
 
 /// In the environment of a program that counts: a file to which each process
