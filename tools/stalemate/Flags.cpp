@@ -2,10 +2,8 @@
 // comes here too.
 
 #include "Command.h"
-#include "stalemate/Graph/Marks.h"
 #include "stalemate/Profile/Index.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Compression.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -208,9 +206,6 @@ static Arguments linkFlags(const Inputs &Given) {
     return All;
   All.insert(All.end(), {"-fuse-ld=lld", "-Wl,-z,keep-text-section-prefix",
                          "-Wl,--lto-basic-block-address-map"});
-  // Names repeat between files. Every tool that reads ELF knows zlib.
-  if (Pgo && compression::zlib::isAvailable())
-    All.push_back(("-Wl,--compress-sections=" + IrSectionName + "=zlib").str());
   // `-Wl,` would split a path at its commas.
   auto Pass = [&](const std::string &Flag) {
     if (StringRef(Flag).contains(','))
