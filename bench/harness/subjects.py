@@ -117,7 +117,7 @@ def _configure_pcre2(source: Path, out: Path) -> None:
 
 
 _YAML = "third_party/rapidyaml/rapidyaml"
-_CPYTHON = _large("cpython", "python", "3.13", "3.11", cpython.RECIPE, "cpython.py", rounds=30)
+_CPYTHON = _large("cpython", "python", "3.13", "3.11", cpython.RECIPE, "cpython.py", rounds=24)
 
 SUBJECTS = (
     Subject(
