@@ -19,8 +19,6 @@ VERSION {
       stalemate::decodeMarks*; stalemate::encodeFacts*; stalemate::encodeGraph*;
       stalemate::encodeIrFunction*; stalemate::encodeMarks*;
       stalemate::packFunction*; stalemate::unpackFunction*;
-      stalemate::packMarkedFunction*; stalemate::unpackMarkedFunction*;
-      stalemate::hashIrFunction*; stalemate::packIrFunctions*; stalemate::unpackIrFunctions*;
 
       /* Profile */
       stalemate::CountSummary::*; stalemate::SearchIndex::*;

@@ -9,30 +9,26 @@ namespace stalemate {
 
 namespace {
 
-/// The second version has IrFunction::Built too.
-constexpr uint8_t IrRecordVersion = 1, BuiltRecordVersion = 2;
+constexpr uint8_t IrRecordVersion = 1;
 constexpr unsigned KindBits = 2;
 
 } // namespace
 
 std::string encodeIrFunction(const IrFunction &Function) {
   PlainWriter Out;
-  Out.number(Function.Built.empty() ? IrRecordVersion : BuiltRecordVersion);
+  Out.number(IrRecordVersion);
   Out.word(Function.Id);
   Out.number(Function.IsLocal);
   for (const std::string &Text : {Function.Name, Function.Module,
                                   encodeFacts(Function.Facts), Function.Graph})
     Out.text(Text);
-  if (!Function.Built.empty())
-    Out.text(Function.Built);
   if (Function.Counters)
     Out.counters(*Function.Counters);
   return Out.Bytes;
 }
 
 Expected<IrFunction> decodeIrFunction(StringRef Bytes) {
-  const bool HasBuilt = !Bytes.empty() && Bytes.front() == BuiltRecordVersion;
-  if (!Bytes.empty() && Bytes.front() != IrRecordVersion && !HasBuilt)
+  if (!Bytes.empty() && Bytes.front() != IrRecordVersion)
     return createStringError("an IR graph needs a newer release of Stalemate");
   PlainReader In(Bytes.substr(1));
   IrFunction Function;
@@ -42,8 +38,6 @@ Expected<IrFunction> decodeIrFunction(StringRef Bytes) {
   Function.Module = In.text();
   const StringRef Facts = In.text();
   Function.Graph = In.text();
-  if (HasBuilt)
-    Function.Built = In.text();
   if (In.hasMore())
     Function.Counters = In.counters();
   if (Error Failure = In.finish("an IR graph"))

@@ -66,7 +66,6 @@ static std::string restoreNuls(StringRef Text) {
 uint64_t hashIrFunction(IrFunction Function) {
   Function.Id = 0;
   Function.Counters.reset();
-  Function.Built.clear();
   return xxh3_64bits(encodeIrFunction(Function));
 }
 

@@ -124,6 +124,11 @@ Error Absorber::addMatched(FunctionProfile &Function, WarningHandler Warn) {
   return Error::success();
 }
 
+/// Its counts have faded, or it is listed only for those it was built with.
+static bool hasOnlyZeros(const FunctionProfile &Function) {
+  return Function.Cfg.hasCounts() && Function.Cfg.totalCount() == 0;
+}
+
 void Absorber::keepTheRest() {
   // A function that never ran, and that the newer profiles lack, was most
   // likely removed. That does not hold if the older profile is of another
@@ -131,9 +136,8 @@ void Absorber::keepTheRest() {
   const bool IsOtherProgram = Shares.Matched < Shares.Total / 2;
   for (EntryIndex Entry = 0; Entry < Older.size(); ++Entry) {
     FunctionProfile &Function = Older[Entry];
-    const bool HasFaded =
-        Function.Cfg.hasCounts() && Function.Cfg.totalCount() == 0;
-    if (IsUsed[Entry] || HasFaded || (Function.IsIdle && !IsOtherProgram))
+    if (IsUsed[Entry] || hasOnlyZeros(Function) ||
+        (Function.IsIdle && !IsOtherProgram))
       continue;
     FunctionProfile *Namesake = nullptr;
     if (auto Named = Positions.find(stableName(Function.Names.front()));
@@ -142,7 +146,8 @@ void Absorber::keepTheRest() {
           Same != Named->second.end())
         Namesake = &Merged.Functions[Same->second];
     // The newer function of this name wins, unless only the older one ran.
-    if (Namesake && (Function.IsIdle || !Namesake->IsIdle))
+    if (Namesake &&
+        (Function.IsIdle || !(Namesake->IsIdle || hasOnlyZeros(*Namesake))))
       continue;
     Shares.Kept += Function.Cfg.totalCount();
     (Namesake ? *Namesake : Merged.Functions.emplace_back()) =

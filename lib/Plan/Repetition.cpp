@@ -1,7 +1,7 @@
 #include "stalemate/Plan/Repetition.h"
 #include "stalemate/Plan/Tuning.h"
+#include "stalemate/Profile/CountPairs.h"
 #include <cmath>
-#include <map>
 
 using namespace llvm;
 
@@ -37,28 +37,20 @@ Repetition::Repetition(const CountSummary &Recorded,
   Unit = Growth / Ratio;
 }
 
-/// Adds up what lies beyond the noise, in each block and each call target.
+/// Adds up what lies beyond the noise, in each edge and each value.
 bool Repetition::isFar(const FunctionProfile &Recorded,
                        const FunctionProfile &Built) const {
   const auto Hot = static_cast<double>(Summary.hotCount());
   double Excess = 0;
-  auto Compare = [&](double A, double B) {
-    Excess += std::max(0.0, std::max(A, B) - Hot -
-                                (PlanConstants.FarCount * std::min(A, B)));
+  auto AddRise = [&](double From, double To) {
+    Excess += std::max(0.0, To - Hot - (PlanConstants.FarCount * From));
   };
-  for (auto [Now, Then] : zip_equal(Recorded.Cfg.Blocks, Built.Cfg.Blocks))
-    Compare(static_cast<double>(Now.Count.value_or(0)),
-            static_cast<double>(Then.Count.value_or(0)));
-  std::map<std::tuple<uint32_t, uint32_t, StringRef>, std::array<double, 2>>
-      Targets;
-  for (auto [Side, Function] : enumerate(std::array{&Recorded, &Built}))
-    for (const IndirectCall &Call : Function->IndirectCalls)
-      Targets[{Call.BlockId, Call.Ordinal, Call.Callee}][Side] +=
-          static_cast<double>(Call.Count);
-  // Plain samples show no targets, which does not mean that they are gone.
-  if (Recorded.Samples != SampleKind::Plain)
-    for (const auto &[Target, Counts] : Targets)
-      Compare(Counts[0], Counts[1]);
+  const CountPairs Pairs(Recorded, Built);
+  for (const auto &[Now, Then] : Pairs.OfFlow)
+    AddRise(std::min(Now, Then), std::max(Now, Then));
+  // Not every recording shows values, so one that is missing may not be gone.
+  for (const auto &[Now, Then] : Pairs.OfValues)
+    AddRise(Then, Now);
   const double Own =
       std::max(Recorded.Cfg.totalCount(), Built.Cfg.totalCount());
   return Excess > std::min(PlanConstants.FarShareOfFunction * Own,

@@ -1,4 +1,4 @@
 stalemate_add_room(Profile
-  SOURCES BuiltCounts.cpp FunctionParser.cpp Index.cpp Profile.cpp Scanner.cpp
+  SOURCES BuiltCounts.cpp CountPairs.cpp FunctionParser.cpp Index.cpp Profile.cpp Scanner.cpp
           SearchIndex.cpp Summary.cpp Trimming.cpp Writer.cpp
   USES Graph)

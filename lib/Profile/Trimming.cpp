@@ -1,4 +1,5 @@
 #include "stalemate/Profile/Trimming.h"
+#include "stalemate/Profile/CountPairs.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 #include <map>
@@ -92,27 +93,11 @@ static void keepGraphLine(Graph &Now, const Graph &Then) {
 /// How far the counts of edges, call targets and values have moved, and that of
 /// the entry.
 static double distance(const FunctionProfile &A, const FunctionProfile &B) {
-  auto Gap = [](std::optional<uint64_t> X, std::optional<uint64_t> Y) {
-    return std::abs(static_cast<double>(X.value_or(0)) -
-                    static_cast<double>(Y.value_or(0)));
-  };
-  double Sum =
-      Gap(A.Cfg.Blocks[EntryBlock].Count, B.Cfg.Blocks[EntryBlock].Count);
-  for (auto [X, Y] : zip_equal(A.Cfg.Edges, B.Cfg.Edges))
-    Sum += Gap(X.Count, Y.Count);
-  std::map<std::tuple<uint32_t, uint32_t, StringRef, int, uint64_t>, double>
-      Moves;
-  for (const auto &[Function, Sign] :
-       {std::pair(&A, 1.0), std::pair(&B, -1.0)}) {
-    for (const IndirectCall &Call : Function->IndirectCalls)
-      Moves[{Call.BlockId, Call.Ordinal, Call.Callee, 0, 0}] +=
-          Sign * static_cast<double>(Call.Count);
-    for (const ValueCount &Seen : Function->Values)
-      Moves[{Seen.BlockId, Seen.Ordinal, "", Seen.Kind, Seen.Value}] +=
-          Sign * static_cast<double>(Seen.Count);
-  }
-  for (const auto &[Site, Move] : Moves)
-    Sum += std::abs(Move);
+  const CountPairs Pairs(A, B);
+  double Sum = 0;
+  for (const auto &[Now, Then] :
+       concat<const CountPair>(Pairs.OfFlow, Pairs.OfValues))
+    Sum += std::abs(Now - Then);
   return Sum;
 }
 

@@ -212,7 +212,7 @@ Expected<Profile> attribute(Recording &Samples) {
   for (const StringRef Path : Untouched)
     Samples.Warnings.insert(("no sample hit " + Path).str());
   std::vector<FunctionProfile> IrFunctions = Ir.finish(*Kind);
-  if (!all_of(IrFunctions, std::mem_fn(&FunctionProfile::IsIdle)))
+  if (any_of(IrFunctions, [](const auto &F) { return F.Cfg.totalCount() > 0; }))
     Assembler.Data.IrFunctions = std::move(IrFunctions);
   return std::move(Assembler.Data);
 }

@@ -290,8 +290,10 @@ TEST(PackedMarks, GivesBackIrFunctions) {
     EXPECT_FALSE(is_contained(Text, '\0')) << Seed;
     const std::vector<IrFunction> Read = cantFail(unpackIrFunctions(Text));
     ASSERT_EQ(Read.size(), Given.size()) << Seed;
-    for (const auto [Before, After] : zip_equal(Given, Read))
+    for (const auto [Before, After] : zip_equal(Given, Read)) {
       EXPECT_EQ(encodeIrFunction(After), encodeIrFunction(Before)) << Seed;
+      EXPECT_EQ(After.Built, Before.Built) << Seed;
+    }
   }
 }
 

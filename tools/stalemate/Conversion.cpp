@@ -111,10 +111,11 @@ static void printTally(const Tally &Counts, SampleKind Kind, bool AreCounters) {
 }
 
 static void printContents(const Profile &Data, StringRef OutputPath) {
-  const std::string IrText = formatv(
-      "{0:N} of {1:N} functions ran",
-      count_if(Data.IrFunctions, [](const auto &F) { return !F.IsIdle; }),
-      Data.IrFunctions.size());
+  const std::string IrText =
+      formatv("{0:N} of {1:N} functions ran",
+              count_if(Data.IrFunctions,
+                       [](const auto &F) { return F.Cfg.totalCount() > 0; }),
+              Data.IrFunctions.size());
   if (Data.Functions.empty()) {
     errs() << "Wrote " << OutputPath << ": " << IrText
            << ". Build with --pgo to use it.\n";

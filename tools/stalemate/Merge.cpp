@@ -91,7 +91,7 @@ static void printSummary(ArrayRef<MergeInput> Inputs,
   errs() << formatv(
       "Wrote {0}: {1:N} functions that ran.\n", OutputPath.getValue(),
       count_if(Data.Functions.empty() ? Data.IrFunctions : Data.Functions,
-               [](const auto &F) { return !F.IsIdle; }));
+               [](const auto &F) { return F.Cfg.totalCount() > 0; }));
 }
 
 static Expected<int> merge() {

@@ -67,7 +67,8 @@ struct IrFunction {
   std::string Graph;
   /// Only in a build that counts.
   std::optional<CounterMap> Counters;
-  /// encodeBuiltCounts(); empty if it got no counts. It is no part of the ID.
+  /// encodeBuiltCounts(); empty if it got no counts. It is no part of the ID,
+  /// and encodeIrFunction() leaves it out.
   std::string Built = {};
 };
 
