@@ -1,8 +1,8 @@
 stalemate_add_room(IR
   SOURCES BlockPrints.cpp BranchSense.cpp CallTargets.cpp Counting.cpp EntryCounts.cpp
-          HoistedMarks.cpp IdleCode.cpp Locations.cpp Marking.cpp MarkLabels.cpp Pipeline.cpp PreInliner.cpp
-          ProfilePass.cpp RecordHooks.cpp Snapshot.cpp StoredGraphs.cpp
-          SurplusMarks.cpp ValueProfiles.cpp
+          HoistedMarks.cpp IdleCode.cpp InlineAdvice.cpp Locations.cpp Marking.cpp
+          MarkLabels.cpp Pipeline.cpp PreInliner.cpp ProfilePass.cpp RecordHooks.cpp
+          Snapshot.cpp StoredGraphs.cpp SurplusMarks.cpp ValueProfiles.cpp
           VectorMarks.cpp Weights.cpp
   USES Host)
 set_target_properties(StalemateIR PROPERTIES UNITY_BUILD ON)

@@ -27,6 +27,11 @@ void CallTargets::addRename(const CountPlan &Counted, const Function &Today) {
     Best = Own;
 }
 
+std::string CallTargets::nameToday(StringRef Name) const {
+  const Function *Today = Renamed.lookup(stableName(Name)).Today;
+  return std::string(Today ? stableName(Today->getName()) : Name);
+}
+
 std::string CallTargets::nameInLink(StringRef Name) const {
   // The hottest comes first. LLVM, debuggers and we all know this suffix.
   const SmallVector<EntryIndex, 2> Entries = Index.lookup(Name);
@@ -36,28 +41,26 @@ std::string CallTargets::nameInLink(StringRef Name) const {
 }
 
 /// Whether assembly may refer to the function by its name.
-static bool isNamedInAssembly(const Function &F) {
-  const Module &M = *F.getParent();
-  if (StringRef(M.getModuleInlineAsm()).contains(F.getName()))
-    return true;
-  for (const Function &Other : M)
-    for (const Instruction &I : instructions(Other))
-      if (const auto *Call = dyn_cast<CallBase>(&I);
-          Call && Call->isInlineAsm() &&
-          cast<InlineAsm>(Call->getCalledOperand())
-              ->getAsmString()
-              .contains(F.getName()))
-        return true;
-  for (const User *List : F.users())
-    if (isa<ConstantArray>(List))
-      for (const User *Holder : List->users())
-        if (is_contained({"llvm.used", "llvm.compiler.used"},
-                         Holder->getName()))
-          return true;
-  return false;
+bool CallTargets::isNamedInAssembly(const Function &F) {
+  if (!Assembly) {
+    const Module &M = *F.getParent();
+    Assembly = M.getModuleInlineAsm();
+    for (const Function &Other : M)
+      for (const Instruction &I : instructions(Other))
+        if (const auto *Call = dyn_cast<CallBase>(&I);
+            Call && Call->isInlineAsm())
+          *Assembly +=
+              cast<InlineAsm>(Call->getCalledOperand())->getAsmString();
+    SmallVector<GlobalValue *> Kept;
+    for (const bool IsForCompiler : {false, true})
+      collectUsedGlobalVariables(M, Kept, IsForCompiler);
+    KeptForAssembly.insert_range(Kept);
+  }
+  return KeptForAssembly.contains(&F) ||
+         StringRef(*Assembly).contains(F.getName());
 }
 
-void CallTargets::nameForLink(Function &F, const CountPlan &Counted) const {
+void CallTargets::nameForLink(Function &F, const CountPlan &Counted) {
   // Its callers' target features are not known here, so none may find it.
   if (F.hasFnAttribute(Attribute::AlwaysInline)) {
     createPGOFuncNameMetadata(F, (F.getName() + " is not promoted").str());

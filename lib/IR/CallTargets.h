@@ -19,9 +19,12 @@ public:
   /// do.
   void addRename(const CountPlan &Counted, const llvm::Function &Today);
 
+  /// Follows the renames that were added.
+  std::string nameToday(llvm::StringRef Name) const;
+
   /// Sets the name by which other files' calls find the function after an LTO
   /// link. It has to come before guidOf().
-  void nameForLink(llvm::Function &F, const CountPlan &Counted) const;
+  void nameForLink(llvm::Function &F, const CountPlan &Counted);
 
   /// The number by which LLVM's value profiles know the function. None if
   /// `Caller` may not call it directly.
@@ -31,6 +34,7 @@ public:
 private:
   /// The name of the hottest function that the profile knows by `Name`.
   std::string nameInLink(llvm::StringRef Name) const;
+  bool isNamedInAssembly(const llvm::Function &F);
 
   const ModuleView &View;
   const ProfileIndex &Index;
@@ -41,6 +45,9 @@ private:
     std::pair<double, size_t> Claim;
   };
   llvm::StringMap<Heir> Renamed;
+  /// All of the module's, gathered when first needed.
+  std::optional<std::string> Assembly;
+  llvm::SmallPtrSet<const llvm::GlobalValue *, 4> KeptForAssembly;
 };
 
 } // namespace stalemate

@@ -1,31 +1,27 @@
 #include "IdleCode.h"
 #include "stalemate/Host/Internals.h"
 #include "stalemate/Host/ModuleView.h"
-#include "llvm/Analysis/InlineAdvisor.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
 
 namespace stalemate {
 
-/// The inliner is the first pass to ask what is cold.
-static InlineAdvisor *makeAdvisor(Module &M, FunctionAnalysisManager &Analyses,
-                                  InlineParams Limits, InlineContext Where) {
-  if (hasOurSummary(M)) {
+PreservedAnalyses KeepIdleCodeFast::run(Module &M,
+                                        ModuleAnalysisManager & /*Analyses*/) {
+  if (hasOurSummary(M))
     host::switchOffHarmfulUsesOfCounts();
-    Limits.ColdThreshold = std::nullopt;
-    Limits.ColdCallSiteThreshold = std::nullopt;
-  }
-  return new DefaultInlineAdvisor(M, Analyses, Limits, Where);
+  return PreservedAnalyses::all();
 }
 
-void keepIdleCodeFast(PassBuilder &Builder) {
-  if (host::hasOtherInlineAdvisor())
-    return;
-  Builder.registerAnalysisRegistrationCallback(
-      [](ModuleAnalysisManager &Analyses) {
-        Analyses.registerPass(
-            [] { return PluginInlineAdvisorAnalysis(makeAdvisor); });
+void keepIdleCodeFastInLinks(PassBuilder &Builder) {
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(KeepIdleCodeFast());
+      });
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(KeepIdleCodeFast());
       });
 }
 

@@ -1,9 +1,11 @@
-// LLVM optimises for size whatever a profile calls cold, and hardly inlines
-// there. But an old profile has not seen today's workload, so such code is
-// compiled as it would be without a profile, and only placed far away.
+// LLVM optimises for size whatever a profile calls cold. But an old profile has
+// not seen today's workload, so such code is compiled as it would be without a
+// profile, and only placed far away.
 
 #ifndef STALEMATE_LIB_IR_IDLECODE_H
 #define STALEMATE_LIB_IR_IDLECODE_H
+
+#include "llvm/IR/PassManager.h"
 
 namespace llvm {
 class PassBuilder;
@@ -11,8 +13,14 @@ class PassBuilder;
 
 namespace stalemate {
 
-/// It touches only modules that have our weights, also after an LTO link.
-void keepIdleCodeFast(llvm::PassBuilder &Builder);
+/// Acts only on a module that has our weights.
+struct KeepIdleCodeFast : llvm::PassInfoMixin<KeepIdleCodeFast> {
+  static llvm::PreservedAnalyses run(llvm::Module &M,
+                                     llvm::ModuleAnalysisManager &Analyses);
+};
+
+/// For modules that got their weights in an earlier process.
+void keepIdleCodeFastInLinks(llvm::PassBuilder &Builder);
 
 } // namespace stalemate
 

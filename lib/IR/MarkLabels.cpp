@@ -77,11 +77,8 @@ InlinePath inlinePathOf(const DILocation &Place) {
   return Path;
 }
 
-DILabel *makeLabel(DILocalScope &Scope, MutableArrayRef<LabelMeaning> Meanings,
+DILabel *makeLabel(DILocalScope &Scope, const LabelMeanings &Meanings,
                    uint32_t Number) {
-  stable_sort(Meanings, [](const LabelMeaning &A, const LabelMeaning &B) {
-    return A.Path < B.Path;
-  });
   std::string Name = LabelPrefix.str();
   raw_string_ostream OS(Name);
   for (const auto &[Path, Own] : Meanings) {

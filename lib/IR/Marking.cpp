@@ -95,10 +95,7 @@ void Marker::finish() {
     if (!Meanings.empty())
       for (const InlinePath Path : Inlined[Owner])
         Meanings.try_emplace(Path);
-    SmallVector<LabelMeaning> Listed;
-    for (const auto &[Path, Own] : Meanings)
-      Listed.push_back({Path, Own});
-    Record->setLabel(makeLabel(*Record->getLabel()->getScope(), Listed,
+    Record->setLabel(makeLabel(*Record->getLabel()->getScope(), Meanings,
                                IsEntry ? hashName(Owner->getName()) : 0));
   }
 }

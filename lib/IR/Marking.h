@@ -3,7 +3,6 @@
 
 #include "stalemate/IR/MarkLabels.h"
 #include "stalemate/IR/Snapshot.h"
-#include <map>
 #include <unordered_map>
 
 namespace stalemate {
@@ -26,7 +25,7 @@ private:
     llvm::DbgLabelRecord *Record = nullptr;
     const llvm::Function *Owner = nullptr;
     bool IsEntry = false;
-    std::map<InlinePath, Mark> Meanings;
+    LabelMeanings Meanings;
   };
 
   void place(llvm::Instruction &Before, const llvm::DILocation &Place,

@@ -3,6 +3,7 @@
 #include "EntryCounts.h"
 #include "HoistedMarks.h"
 #include "IdleCode.h"
+#include "InlineAdvice.h"
 #include "ProfilePass.h"
 #include "SurplusMarks.h"
 #include "VectorMarks.h"
@@ -61,6 +62,7 @@ void addIrLevel(const host::BeforeInliner &Here) {
     addCountingPasses(Passes, Here.Level != OptimizationLevel::Oz);
   } else {
     Passes.addPass(ProfileIr(Inliner, Here.Phase != ThinOrFullLTOPhase::None));
+    Passes.addPass(KeepIdleCodeFast());
   }
   Here.Passes.addPass(OnceAModule(std::move(Passes), Here.HasStockPgo));
 }
@@ -91,12 +93,14 @@ void registerIrPasses(PassBuilder &Builder) {
           noteOnce("code that is compiled at -O0 gets no counters; compile it "
                    "at the level of the build that ships");
       });
-  if (auto *Callbacks = Builder.getPassInstrumentationCallbacks()) {
+  if (auto *Callbacks = Builder.getPassInstrumentationCallbacks();
+      Callbacks && !settings().CountIr) {
     dropHoistedMarks(*Callbacks);
     dropSurplusMarks(*Callbacks);
     markVectorLoops(*Callbacks);
   }
-  keepIdleCodeFast(Builder);
+  keepIdleCodeFastInLinks(Builder);
+  adviseInliner(Builder);
   Builder.registerPeepholeEPCallback(
       [](FunctionPassManager &Passes, OptimizationLevel Level) {
         if (Level != OptimizationLevel::O1)

@@ -62,10 +62,13 @@ std::shared_ptr<const ProfileSession> openProfile(LLVMContext &Context) {
 
 /// Returns what the next build needs to give the function these weights again.
 std::string keepCounts(CountPlan &Counted, const Graph &Cfg,
-                       const CountSummary &Summary) {
+                       const CountSummary &Summary,
+                       const CallTargets &Targets) {
   if (!Counted.isApplied() || !Counted.hasCounts() || !Counted.isSure())
     return "";
   FunctionProfile Today = Counted.carriedTo(Cfg);
+  for (IndirectCall &Call : Today.IndirectCalls)
+    Call.Callee = Targets.nameToday(Call.Callee);
   const BuiltCounts Built{Summary, Today.Samples, Flow::of(Today.Cfg),
                           std::move(Today.IndirectCalls),
                           std::move(Today.Values)};
@@ -96,8 +99,9 @@ void applyProfile(const ProfileSession &Session, Module &M,
     Counted = orExit(Session.irPlanner()->count(Described, Options, Warn));
     if (Counted.isApplied() && Counted.FoundBy == Origin::Renamed)
       Targets.addRename(Counted, *F);
-    Built = keepCounts(Counted, Taken.Cfg, Summary);
   }
+  for (auto &[F, Taken, Counted, Built] : Functions)
+    Built = keepCounts(Counted, Taken.Cfg, Summary, Targets);
   ProfileSession::checkUnchanged();
   setSummary(M, Summary);
   if (IsForLto)

@@ -207,8 +207,11 @@ bool setWeights(Function &F, const IrSnapshot &Function,
     return true;
   F.setEntryCount(InProfile(weighLoops(F, Function, Counted.Counts)));
   F.addFnAttr(WeightsAttribute);
-  if (Entries >= Summary.hotCount())
+  if (Entries >= Summary.hotCount() &&
+      !F.hasFnAttribute(Attribute::InlineHint)) {
     F.addFnAttr(Attribute::InlineHint);
+    F.addFnAttr(HintAttribute);
+  }
   return true;
 }
 

@@ -8,6 +8,9 @@
 
 namespace stalemate {
 
+/// On a function whose inline hint comes from the profile, not from the source.
+inline constexpr llvm::StringLiteral HintAttribute = "stalemate-hint";
+
 /// Sets the module's profile summary.
 void setSummary(llvm::Module &M, const CountSummary &Summary);
 

@@ -9,6 +9,7 @@
 #include "llvm/IR/BasicBlock.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DebugProgramInstruction.h"
+#include <map>
 
 namespace stalemate {
 
@@ -26,18 +27,14 @@ inline uint32_t siteKeyOf(const llvm::DbgLabelRecord &Copy) {
   return Copy.getDebugLoc().getLine();
 }
 
-/// What a label stands for where its inline path starts with `Path`. The
+/// What a label stands for where its inline path starts with the key. The
 /// longest such path counts. `Function` is 0 where it stands for nothing.
-struct LabelMeaning {
-  InlinePath Path = 0;
-  Mark Own;
-};
+using LabelMeanings = std::map<InlinePath, Mark>;
 
 /// `Number` comes back from numberOf(). In a finished label it is hashName() of
 /// the function whose entry the label marks, and otherwise 0.
 llvm::DILabel *makeLabel(llvm::DILocalScope &Scope,
-                         llvm::MutableArrayRef<LabelMeaning> Meanings,
-                         uint32_t Number);
+                         const LabelMeanings &Meanings, uint32_t Number);
 uint32_t numberOf(const llvm::DILabel &Label);
 
 /// The same label for code that does the work of `Runs` runs at once.
