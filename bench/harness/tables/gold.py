@@ -52,15 +52,16 @@ def rows(ctx: Context, new: Program, old: Program) -> list[Row]:
         return Row(name, f"`--pgo`, round {number}", profiled.release.version,
                    lambda: in_round(ctx, new, profiled, number))
 
-    return [Row("layout", "Without `--pgo`", old.release.version, lambda: layout.stalemate(
-                ctx, new, profile_of(ctx, layout.fingerprinted(ctx, old)))),
+    # Marks change no code, so the first round's profile serves both kinds of build.
+    return [Row("layout", "Without `--pgo`", old.release.version,
+                lambda: layout.stalemate(ctx, new, round_profile(ctx, old, 1))),
             pgo("first", old, 1), pgo("second", old, 2), pgo("fresh", new, 2)]
 
 
 def _compare(ctx: Context, options: Options, new: Program, old: Program) -> tuple[Figures, Figures]:
     """Print a subject's table, and return its times and its shares in taken branches."""
     plain, gold = ends(ctx, new)
-    both = [replace(plain, name="plain"), gold]
+    both = [replace(plain, name="plain", build=lambda: layout.no_profile(ctx, new)), gold]
     wants_ends = [options.wants(row.name) for row in both]
     chosen = [row for row in rows(ctx, new, old) if options.wants(row.name)]
     if not chosen and not any(wants_ends):
