@@ -66,6 +66,9 @@ def _build(tree: Tree, home: Path) -> None:
         system_tool(tool, tool)
     tree.configure(*_CONFIGURE)
     tree.make("-C", "src/backend", "generated-headers")
+    # A parallel make of release 15 may ask for these libraries before it has made them.
+    for library in ("src/port", "src/common"):
+        tree.make("-C", library)
     for directory in _INSTALLED:
         tree.make("-C", directory, "install", f"DESTDIR={home}")
     _create_database(home)
