@@ -294,7 +294,10 @@ private:
     if (Next.Kind == "@built-summary") {
       if (SetsScale)
         Index.BuiltSummary = std::move(Read);
-    } else if ((SetsScale = Read.Total >= Index.Summary.Total)) {
+      return Error::success();
+    }
+    SetsScale = Read.Total >= Index.Summary.Total;
+    if (SetsScale) {
       Index.Summary = std::move(Read);
       Index.BuiltSummary.reset();
     }
