@@ -42,6 +42,12 @@ static constexpr std::array<uint16_t, 256> CommonTokens = {
 static constexpr std::array<uint16_t, 7> CommonOdds = {
     0x1010, 0x0b17, 0x170b, 0x0150, 0x5001, 0x00ff, 0xff00};
 
+uint64_t mixCallees(uint64_t Start, ArrayRef<uint32_t> Callees) {
+  for (const uint32_t Callee : Callees)
+    Start = mix(Start, Callee);
+  return Start;
+}
+
 FieldModel::FieldModel(RangeCoder &Coder)
     : Coder(Coder), Seen(CommonTokens), Odds(CommonOdds, 1) {}
 
@@ -129,9 +135,7 @@ uint32_t FieldModel::codeCallee(uint32_t Given, const Tokens &Sample) {
 uint16_t FieldModel::codeMachinePrint(uint16_t Given, ArrayRef<uint32_t> Called,
                                       bool Branches) {
   auto HashOf = [&](uint64_t Code) {
-    for (const uint32_t Callee : Called)
-      Code = mix(Code, Callee);
-    return static_cast<uint16_t>(mix(Code));
+    return static_cast<uint16_t>(mix(mixCallees(Code, Called)));
   };
   const uint32_t Tries = Branches && Called.size() <= 2 ? 64 : 1;
   uint32_t Small = 0;
@@ -143,6 +147,13 @@ uint16_t FieldModel::codeMachinePrint(uint16_t Given, ArrayRef<uint32_t> Called,
                       : 0);
   return MachinePrints.code(Coder, Given,
                             [&] { return Coder.bits(Given, 16); });
+}
+
+/// It is mostly the other of true and false, or none as well.
+void FieldModel::codeSecondLabel(MutableArrayRef<Edge> Ways) {
+  Ways[1].Label =
+      SecondLabel.codeNear(Coder, Ways[1].Label,
+                           Ways[0].Label == Unlabelled ? 0 : Ways[0].Label ^ 3);
 }
 
 void FieldModel::codeOdds(MutableArrayRef<Edge> Ways) {

@@ -11,6 +11,9 @@ namespace stalemate {
 
 using Tokens = decltype(Fingerprint::Tokens);
 
+/// The hash that Fingerprint::Code is made from.
+uint64_t mixCallees(uint64_t Start, llvm::ArrayRef<uint32_t> Callees);
+
 class FieldModel {
 public:
   explicit FieldModel(RangeCoder &Coder);
@@ -28,6 +31,8 @@ protected:
   static bool isCommon(uint16_t Token);
   uint16_t codeMachinePrint(uint16_t Given, llvm::ArrayRef<uint32_t> Called,
                             bool Branches);
+  /// For a block with two edges, once the first one's label is coded.
+  void codeSecondLabel(llvm::MutableArrayRef<Edge> Ways);
   /// The priors of a block's two edges.
   void codeOdds(llvm::MutableArrayRef<Edge> Ways);
 
@@ -47,7 +52,8 @@ protected:
   RangeCoder &Coder;
 
 private:
-  NumberModel KnownTokens{1}, NewTokens{1}, TokenGap{3}, Constant{2};
+  NumberModel KnownTokens{1}, NewTokens{1}, TokenGap{3}, Constant{2},
+      SecondLabel;
   BitModel CalleeIsToken, HasSmallConstant, HasConstant;
   RecentValues<uint16_t> Seen, MachinePrints, Odds;
   RecentValues<uint32_t> Callees{{}, 1};

@@ -1,6 +1,5 @@
 #include "LikenessModel.h"
 #include "Priors.h"
-#include "stalemate/Graph/Hashing.h"
 
 using namespace llvm;
 
@@ -15,12 +14,7 @@ static bool haveSameIr(const Fingerprint &A, const Fingerprint &B) {
 }
 
 /// Fingerprint::Code of an IR block.
-static uint16_t hashCallees(const Block &B) {
-  uint64_t Code = 0;
-  for (const uint32_t Callee : B.Callees)
-    Code = mix(Code, Callee);
-  return Code;
-}
+static uint16_t hashCallees(const Block &B) { return mixCallees(0, B.Callees); }
 
 static uint32_t flagsOf(const Block &B) {
   return B.IsLandingPad | B.JumpsIndirectly << 1 | B.IsPinned << 2;
@@ -211,14 +205,12 @@ const Edge *LikenessModel::codeTarget(MutableArrayRef<Edge> Ways,
 void LikenessModel::codeLabel(MutableArrayRef<Edge> Ways, size_t Count,
                               const Edge *Same) {
   uint8_t &Own = Ways.back().Label;
-  // The second label is mostly the other of true and false, or none as well.
   if (Count == 2 && Ways.size() == 2)
-    Own = Label[1].codeNear(
-        Coder, Own, Ways[0].Label == Unlabelled ? 0 : Ways[0].Label ^ 3);
+    codeSecondLabel(Ways);
   else if (Same && SameLabel[Count > 2].code(Coder, Own == Same->Label))
     Own = Same->Label;
   else
-    Own = Count == 2 ? Label[0].code(Coder, Own) : Coder.bits(Own, 8);
+    Own = Count == 2 ? FirstLabel.code(Coder, Own) : Coder.bits(Own, 8);
 }
 
 void LikenessModel::codePriors(MutableArrayRef<Edge> Ways, KnownBlock Model) {

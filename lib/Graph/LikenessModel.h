@@ -104,7 +104,8 @@ private:
   std::array<BitModel, 2> SameLabel;
   BitModel Bare, HasOriginShape, IsNextId, IsNearOtherId;
   NumberModel BlockCount{2}, Distance{3}, Degree, CalleeCount, Flags, CasePrior;
-  std::array<NumberModel, 2> Id, Label;
+  NumberModel FirstLabel;
+  std::array<NumberModel, 2> Id;
   std::array<NumberModel, 2> Target = {NumberModel(2), NumberModel(2)};
   /// By the number of tokens.
   std::array<NumberModel, 4> Size = {NumberModel(2), NumberModel(3),

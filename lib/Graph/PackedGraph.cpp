@@ -48,8 +48,7 @@ private:
       Size = {NumberModel(3), NumberModel(3), NumberModel(3)};
   /// For a sole edge, for the first of several, and for the rest.
   std::array<NumberModel, 3> Target;
-  NumberModel CasePrior;
-  std::array<NumberModel, 2> Label;
+  NumberModel CasePrior, FirstLabel;
   RecentValues<IrPrint> Prints{{}, 1};
   RecentValues<uint16_t> Shapes{{}, 2};
 };
@@ -96,11 +95,8 @@ void FunctionModel::codeEdges(MutableArrayRef<Edge> Ways, BlockIndex Source) {
                    .codeNear(Coder, E.Target, Source + 1);
   }
   if (Ways.size() == 2) {
-    // The second label is mostly the other of true and false, or none as well.
-    Ways[0].Label = Label[0].code(Coder, Ways[0].Label);
-    Ways[1].Label =
-        Label[1].codeNear(Coder, Ways[1].Label,
-                          Ways[0].Label == Unlabelled ? 0 : Ways[0].Label ^ 3);
+    Ways[0].Label = FirstLabel.code(Coder, Ways[0].Label);
+    codeSecondLabel(Ways);
     codeOdds(Ways);
   } else if (Ways.size() > 2) {
     uint8_t Steps = 0;
