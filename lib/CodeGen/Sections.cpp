@@ -30,20 +30,18 @@ bool isVacant(const MachineBasicBlock &MBB) {
 
 bool keepsX16(const MachineFunction &MF) {
   const TargetRegisterInfo &TRI = *MF.getSubtarget().getRegisterInfo();
-  auto IsX16 = [&](MCRegister Reg) {
-    return any_of(TRI.subregs_inclusive(Reg), [&](MCRegister Part) {
-      return StringRef(TRI.getName(Part)) == host::aarch64::LowHalfOfX16;
-    });
+  auto IsLowHalf = [&](MCRegister Reg) {
+    return StringRef(TRI.getName(Reg)) == host::aarch64::LowHalfOfX16;
   };
   // A tuple of registers is reserved if any of them is, such as x18.
   if (any_of(seq(1U, TRI.getNumRegs()), [&](unsigned Reg) {
-        return MF.getRegInfo().isReserved(Reg) &&
-               StringRef(TRI.getName(Reg)) == host::aarch64::LowHalfOfX16;
+        return MF.getRegInfo().isReserved(Reg) && IsLowHalf(Reg);
       }))
     return true;
   return any_of(MF, [&](const MachineBasicBlock &MBB) {
-    return any_of(MBB.liveins_dbg(),
-                  [&](const auto &Live) { return IsX16(Live.PhysReg); });
+    return any_of(MBB.liveins_dbg(), [&](const auto &Live) {
+      return any_of(TRI.subregs_inclusive(Live.PhysReg), IsLowHalf);
+    });
   });
 }
 

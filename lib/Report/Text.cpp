@@ -67,9 +67,10 @@ static void writeDrift(raw_ostream &OS, const Drift &Run) {
 }
 
 void writeText(raw_ostream &OS, const Report &Result) {
+  constexpr size_t MostNamedBinaries = 4;
   OS << formatv("{0} of the execution count in {1} matches {2}.\n\n",
                 percentText(Result.matchedPercent()), printable(Result.Profile),
-                Result.Binaries.size() > 4
+                Result.Binaries.size() > MostNamedBinaries
                     ? formatv("{0:N} binaries", Result.Binaries.size()).str()
                     : printable(join(Result.Binaries, ", ")));
   for (const FatePart &Part : FateParts)

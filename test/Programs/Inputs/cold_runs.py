@@ -1,4 +1,4 @@
-"""Runs a program that is linked at a fixed address, and counts what it executes in cold parts.
+"""Runs a program that is linked at a fixed address, and lists what it executes in cold parts.
 Valgrind does not name functions outside .text, so this goes by their addresses.
 
 usage: cold_runs.py PROGRAM
