@@ -4,9 +4,8 @@
 #ifndef STALEMATE_LIB_BURSTS_STUBS_H
 #define STALEMATE_LIB_BURSTS_STUBS_H
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringMap.h"
 #include <string>
-#include <unordered_map>
 
 namespace stalemate {
 
@@ -39,7 +38,7 @@ private:
   std::string Epilogue;
   size_t Used = 0;
   bool IsOpen = false;
-  std::unordered_map<std::string, const void *> Known;
+  llvm::StringMap<const void *> Known;
 };
 
 } // namespace stalemate

@@ -187,7 +187,10 @@ const X86Decoder::Kind &X86Decoder::kindOf(const MCInst &Code) {
   SplitString(Text, Words, " \t,");
   erase_if(Words, [](StringRef Word) { return Word.starts_with("{"); });
   Facts.Mnemonic = Words.empty() ? "" : Words.front();
-  Facts.Family = familyOf(Facts.Mnemonic);
+  const auto [Named, IsNewName] = Families.try_emplace(Facts.Mnemonic);
+  if (IsNewName)
+    Named->second = familyOf(Facts.Mnemonic);
+  Facts.Family = Named->second;
   if (const auto *Pointer = find(Words, "ptr"); Pointer != Words.end())
     Facts.Width = StringSwitch<uint8_t>(Pointer[-1])
                       .Case("byte", 1)

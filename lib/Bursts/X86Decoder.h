@@ -11,6 +11,7 @@
 #include "X86Mnemonics.h"
 #include "stalemate/Llvm/X86Names.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCCodeEmitter.h"
 #include "llvm/MC/MCContext.h"
@@ -104,6 +105,8 @@ private:
   /// By the same, its bit in the sets of InstructionCost, or none.
   std::vector<uint64_t> CostBits;
   llvm::DenseMap<unsigned, Kind> Kinds;
+  /// Many opcodes share a mnemonic, and to search the list for it is slow.
+  llvm::StringMap<X86Family> Families;
 };
 
 } // namespace stalemate

@@ -124,7 +124,7 @@ private:
 
   Step step(Registers &State, ShadowMemory &Memory) override;
   const Decoded *fetch(uint64_t Pc, ShadowMemory &Memory);
-  void decode(uint64_t Pc, const CodeBytes &Bytes, size_t Size);
+  uint32_t decode(uint64_t Pc, const CodeBytes &Bytes, size_t Size);
   Stop kindOfStop(const Registers &State, ShadowMemory &Memory) override;
   uint64_t feignSuccess(Registers &State) const override {
     State.General[Rax] = 0;
@@ -137,9 +137,11 @@ private:
   X86Decoder Decoder;
   Stubs Natives;
   CycleModel Cycles;
-  /// In the order in which they first ran, and by address.
+  /// In the order in which they first ran.
   std::vector<Decoded> Known{1};
-  DenseMap<uint64_t, uint32_t> IndexAt;
+  /// A guess by the low bits of the address. A hash table would scatter
+  /// neighbours, and each of them would miss the processor's caches.
+  std::vector<uint32_t> IndexAt = std::vector<uint32_t>(2 * MaxKnown);
   uint32_t Latest = 0;
   /// The vector state that a new thread has.
   Registers Blank;
@@ -158,7 +160,6 @@ Error X86Lookahead::open() {
     return Failure;
   // To grow, or to load LLVM's tables, would make a burst too late.
   Known.reserve(MaxKnown);
-  IndexAt.reserve(MaxKnown);
   for (unsigned Opcode = 0; Opcode < 256; ++Opcode) {
     SmallString<16> Stub;
     Decoder.decode({0x48, uint8_t(Opcode), 0xc0, 0, 0, 0, 0}, 0, Stub);
@@ -169,20 +170,17 @@ Error X86Lookahead::open() {
   return Error::success();
 }
 
-void X86Lookahead::decode(uint64_t Pc, const CodeBytes &Bytes, size_t Size) {
-  if (Known.size() == MaxKnown || Natives.isFull()) {
-    Known.assign(1, {});
-    IndexAt.clear();
-    Natives.clear();
-  }
+/// Gives its index.
+uint32_t X86Lookahead::decode(uint64_t Pc, const CodeBytes &Bytes,
+                              size_t Size) {
   SmallString<16> Stub;
   const X86Instruction Code = Decoder.decode(
       ArrayRef(Bytes).take_front(std::min(Size, X86Instruction::MaxLength)), Pc,
       Stub);
   const bool IsRun = Code.Action == X86Action::Compute ||
                      Code.Action == X86Action::ComputeWithVectors;
-  Latest = IndexAt[Pc] = Known.size();
   Known.push_back({Code, IsRun ? Natives.add(Stub) : nullptr, Pc, Bytes});
+  return Known.size() - 1;
 }
 
 const X86Lookahead::Decoded *X86Lookahead::fetch(uint64_t Pc,
@@ -191,15 +189,22 @@ const X86Lookahead::Decoded *X86Lookahead::fetch(uint64_t Pc,
   const size_t Size = Memory.read(Pc, Bytes.data(), Bytes.size());
   if (Size == 0)
     return nullptr;
+  if (Known.size() == MaxKnown || Natives.isFull()) {
+    Known.assign(1, {});
+    fill(IndexAt, 0);
+    Natives.clear();
+    Latest = 0;
+  }
   auto IsAt = [&](uint32_t Index) {
     return Known[Index].Pc == Pc && Known[Index].Bytes == Bytes;
   };
-  uint32_t &Follower = Known[Latest].Follower;
-  if (!IsAt(Follower))
-    Follower = IndexAt.lookup(Pc);
-  Latest = Follower;
-  if (!IsAt(Latest))
-    decode(Pc, Bytes, Size);
+  if (!IsAt(Known[Latest].Follower)) {
+    uint32_t &Index = IndexAt[Pc % IndexAt.size()];
+    if (!IsAt(Index))
+      Index = decode(Pc, Bytes, Size);
+    Known[Latest].Follower = Index;
+  }
+  Latest = Known[Latest].Follower;
   return &Known[Latest];
 }
 

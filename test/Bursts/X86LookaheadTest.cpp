@@ -62,6 +62,25 @@ TEST_F(X86Lookahead, SeesOtherCodeAtAKnownAddress) {
   EXPECT_EQ(run({0x90, 0x90}).Jumps.size(), 0U);
 }
 
+TEST_F(X86Lookahead, TellsApartMoreCodeThanItRemembers) {
+  // Each page of all memory starts with `inc %eax; jmp` 16 MB ahead. So these
+  // addresses differ in their high bits alone.
+  constexpr uint64_t Stride = 1 << 24;
+  constexpr unsigned Pages = 300, Rounds = 500;
+  Memory.reset([](uint64_t, uint8_t *Page) {
+    std::fill_n(Page, ShadowMemory::PageSize, 0);
+    copy(std::array<uint8_t, 7>{0xff, 0xc0, 0xe9, 0xf9, 0xff, 0xff, 0}, Page);
+    return true;
+  });
+  State.Pc = CodeAt;
+  for (uint64_t Done = Pages; Done <= uint64_t{Pages} * Rounds; Done += Pages) {
+    Memory.forget();
+    Ahead->run(State, Memory, 2 * Pages);
+    ASSERT_EQ(State.Pc, CodeAt + (Done * Stride));
+    ASSERT_EQ(State.General[Rax], Done);
+  }
+}
+
 TEST_F(X86Lookahead, AFaultEndsOnlyTheBurst) {
   // nop; div %ecx, by zero and with no stack.
   EXPECT_EQ(run({0x90, 0xf7, 0xf1}).Instructions, 1U);
