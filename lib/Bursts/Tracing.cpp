@@ -76,13 +76,10 @@ private:
 class Ambush {
 public:
   explicit Ambush(const ThreadState &Other) {
-    cpu_set_t One;
-    CPU_ZERO(&One);
-    CPU_SET(Other.Processor, &One);
     // A real-time thread might never give way.
     IsThere = !Other.IsRealTime &&
               sched_getaffinity(0, sizeof Former, &Former) == 0 &&
-              sched_setaffinity(0, sizeof One, &One) == 0;
+              confineTo(Other.Processor, gettid());
     // Each moment of a loop is to have its chance.
     static std::minstd_rand Dice;
     std::this_thread::sleep_for(15us + (1ns * (Dice() % 15000)));

@@ -1,9 +1,11 @@
 #include "stalemate/Bursts/Worker.h"
+#include "stalemate/Process/Processes.h"
 #include "stalemate/Process/Sandbox.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/xxhash.h"
 #include <poll.h>
+#include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -112,8 +114,7 @@ static void serve(int Socket) {
   }
 }
 
-StringRef LookaheadWorker::receive(std::chrono::microseconds Patience) {
-  const auto Deadline = Lookahead::Clock::now() + Patience;
+StringRef LookaheadWorker::receive(Lookahead::Clock::time_point Deadline) {
   pollfd Wanted = {Process.socket().get(), POLLIN, 0};
   auto Await = [&] {
     const std::chrono::nanoseconds Left = std::max<std::chrono::nanoseconds>(
@@ -135,7 +136,7 @@ Error LookaheadWorker::start() {
   Process.kill();
   if (Error Failure = Process.startFunction(SOCK_SEQPACKET, serve))
     return Failure;
-  const StringRef Greeting = receive(60s);
+  const StringRef Greeting = receive(Lookahead::Clock::now() + 60s);
   if (Greeting == Ready)
     return Error::success();
   return createStringError(Greeting.empty()
@@ -145,7 +146,7 @@ Error LookaheadWorker::start() {
 
 Error LookaheadWorker::getReady() {
   if (OwesAnswer)
-    receive(500ms);
+    receive(Lookahead::Clock::now() + 500ms);
   return OwesAnswer || !Process.socket() ? start() : Error::success();
 }
 
@@ -173,6 +174,12 @@ static std::optional<Foresight> parseAnswer(StringRef Bytes) {
 std::optional<Foresight> LookaheadWorker::look(const Registers &State,
                                                const MemoryFiles &Memory) {
   assert(!OwesAnswer && "getReady() comes first");
+  constexpr unsigned MostDoublings = 3;
+  const auto Deadline = Lookahead::Clock::now() +
+                        1250us * (1 << std::min(LateInARow / 4, MostDoublings));
+  // If the two took turns on two processors, each would go idle in between. A
+  // virtual one can take milliseconds to wake again.
+  confineTo(sched_getcpu(), Process.id());
   Question Asked = {State, Memory.Vdso};
   Envelope Message(Asked);
   Message.enclose({Memory.Contents.get(), Memory.PageMap.get()});
@@ -180,9 +187,7 @@ std::optional<Foresight> LookaheadWorker::look(const Registers &State,
   if (sendmsg(Process.socket().get(), &Message, MSG_NOSIGNAL | MSG_DONTWAIT) <
       0)
     return std::nullopt;
-  constexpr unsigned MostDoublings = 3;
-  const StringRef Bytes =
-      receive(1500us * (1 << std::min(LateInARow / 4, MostDoublings)));
+  const StringRef Bytes = receive(Deadline);
   LateInARow = OwesAnswer ? LateInARow + 1 : 0;
   return parseAnswer(Bytes);
 }

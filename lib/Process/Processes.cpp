@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <sched.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -61,6 +62,13 @@ static std::vector<pid_t> numberedEntriesOf(const Twine &Directory) {
         to_integer(sys::path::filename(Entry->path()), Number))
       Numbers.push_back(Number);
   return Numbers;
+}
+
+bool confineTo(int Processor, pid_t Thread) {
+  cpu_set_t One;
+  CPU_ZERO(&One);
+  CPU_SET(Processor, &One);
+  return sched_setaffinity(Thread, sizeof One, &One) == 0;
 }
 
 std::vector<pid_t> threadsOf(pid_t Process) {

@@ -2,6 +2,7 @@
 #include "stalemate/Bursts/Recorder.h"
 #include "gtest/gtest.h"
 #include <csignal>
+#include <sched.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -50,6 +51,20 @@ TEST_F(Worker, LooksAheadWithNoRights) {
   EXPECT_TRUE(hasOwnSeccompFilter(worker()));
   EXPECT_EQ(statusField(worker(), "CapPrm"), "0000000000000000");
   EXPECT_EQ(statusField(worker(), "NoNewPrivs"), "1");
+}
+
+TEST_F(Worker, FollowsTheCallerFromProcessorToProcessor) {
+  if (!confineTo(sched_getcpu(), worker()))
+    GTEST_SKIP() << "the worker is another user's, and CAP_SYS_NICE is missing";
+  std::thread([&] {
+    for (int Processor = 0; Processor < CPU_SETSIZE; ++Processor) {
+      if (!confineTo(Processor, gettid()))
+        continue;
+      EXPECT_GT(jumpsForeseen(), 0U);
+      EXPECT_EQ(statusField(worker(), "Cpus_allowed_list"),
+                std::to_string(Processor));
+    }
+  }).join();
 }
 
 TEST_F(Worker, IsNotWaitedForAndIsReplacedIfItHangsOrDies) {

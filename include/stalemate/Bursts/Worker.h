@@ -33,15 +33,15 @@ public:
   /// Starts it, or replaces one that is stuck or has died. This may take long,
   /// so it comes before a thread is held.
   llvm::Error getReady();
-  /// Nothing if the answer is not there within a millisecond and a half, or
-  /// within longer on a machine that is too busy for that.
+  /// Nothing if the answer is not there within 1.25 ms, or within longer on a
+  /// machine that is too busy for that.
   std::optional<Foresight> look(const Registers &State,
                                 const MemoryFiles &Memory);
 
 private:
   llvm::Error start();
   /// Empty if none comes in time.
-  llvm::StringRef receive(std::chrono::microseconds Patience);
+  llvm::StringRef receive(Lookahead::Clock::time_point Deadline);
 
   Helper Process;
   bool OwesAnswer = false;

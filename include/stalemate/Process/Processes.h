@@ -36,6 +36,9 @@ struct ThreadState {
 std::optional<ThreadState> parseThreadState(llvm::StringRef Text);
 std::optional<ThreadState> stateOf(pid_t Process, pid_t Thread);
 
+/// Lets a thread run on that processor alone, if the caller has the right to.
+bool confineTo(int Processor, pid_t Thread);
+
 std::vector<pid_t> threadsOf(pid_t Process);
 std::vector<pid_t> childrenOf(pid_t Process);
 /// The same from a look at every process, for a kernel without `children`

@@ -50,6 +50,7 @@ public:
   llvm::Error startFunction(int SocketType,
                             llvm::function_ref<void(int Socket)> Work);
   const Descriptor &socket() const { return Socket; }
+  pid_t id() const { return Process; }
   /// Whether it has ended with an error, or by a signal that is no request to
   /// stop. This does not wait.
   bool hasFailed();
