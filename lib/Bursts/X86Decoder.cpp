@@ -68,6 +68,21 @@ Error X86Decoder::open() {
   return Error::success();
 }
 
+void X86Decoder::warmUp() {
+  // What precedes the opcode: in general instructions, in SSE, and in AVX.
+  static constexpr StringLiteral Prefixes[] = {
+      "\x48",         "\x0f",     "\x66\x0f", "\xf2\x0f",    "\xf3\x0f",
+      "\x66\x0f\x38", "\xc5\xfc", "\xc5\xfd", "\xc4\xe2\x7d"};
+  constexpr uint8_t TwoRegisters = 0xc0;
+  for (const StringRef Prefix : Prefixes)
+    for (unsigned Opcode = 0; Opcode < 256; ++Opcode) {
+      SmallVector<uint8_t> Bytes(Prefix.bytes());
+      Bytes.append({uint8_t(Opcode), TwoRegisters, 0, 0, 0, 0});
+      SmallString<16> Stub;
+      decode(Bytes, 0, Stub);
+    }
+}
+
 void X86Decoder::sortRegisters() {
   Banks.assign(RegisterInfo->getNumRegs(), Bank::Other);
   for (const MCRegisterClass &Class : RegisterInfo->regclasses()) {

@@ -55,6 +55,10 @@ public:
   /// `Window` is the address that stubs are to use for their memory operand.
   explicit X86Decoder(int32_t Window) : Window(Window) {}
   llvm::Error open();
+  /// Decodes the usual opcodes once. The first of each loads LLVM's tables and
+  /// searches the list of mnemonics, and a few such would use up a burst's
+  /// time.
+  void warmUp();
 
   /// For an instruction that computes, `Stub` gets the code to run.
   X86Instruction decode(llvm::ArrayRef<uint8_t> Bytes, uint64_t Address,

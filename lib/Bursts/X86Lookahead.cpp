@@ -158,12 +158,9 @@ Error X86Lookahead::open() {
                              reinterpret_cast<uintptr_t>(stalemateLeaveStub));
   if (Error Failure = Decoder.open())
     return Failure;
-  // To grow, or to load LLVM's tables, would make a burst too late.
+  // To grow would make a burst too late.
   Known.reserve(MaxKnown);
-  for (unsigned Opcode = 0; Opcode < 256; ++Opcode) {
-    SmallString<16> Stub;
-    Decoder.decode({0x48, uint8_t(Opcode), 0xc0, 0, 0, 0, 0}, 0, Stub);
-  }
+  Decoder.warmUp();
   Now = Cycles.now();
   if (!Natives.open({Epilogue.data(), Epilogue.size()}, stalemateLeaveStub))
     return createStringError(WithoutStubs + sys::StrError());
