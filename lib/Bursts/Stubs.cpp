@@ -76,7 +76,7 @@ Stubs::~Stubs() {
 
 const void *Stubs::add(StringRef Instruction) {
   assert(Instruction.size() + Epilogue.size() <= StubBytes && "too long");
-  const void *&Stub = Known[Instruction];
+  const void *&Stub = Known[Instruction.str()];
   if (Stub || isFull())
     return Stub;
   char *Start = Area + std::exchange(Used, Used + StubBytes);

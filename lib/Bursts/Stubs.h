@@ -4,8 +4,9 @@
 #ifndef STALEMATE_LIB_BURSTS_STUBS_H
 #define STALEMATE_LIB_BURSTS_STUBS_H
 
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringRef.h"
 #include <string>
+#include <unordered_map>
 
 namespace stalemate {
 
@@ -38,7 +39,7 @@ private:
   std::string Epilogue;
   size_t Used = 0;
   bool IsOpen = false;
-  llvm::StringMap<const void *> Known;
+  std::unordered_map<std::string, const void *> Known;
 };
 
 } // namespace stalemate
